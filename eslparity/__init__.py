@@ -1,0 +1,1 @@
+"""Statistical learning in Python, checked against R, closed forms and properties."""

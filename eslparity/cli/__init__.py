@@ -1,0 +1,25 @@
+"""The command line. Commands import what they need when they run, so that `--help` is quick."""
+
+import sys
+
+import typer
+
+from eslparity.cli import r
+from eslparity.errors import EslparityError
+
+app = typer.Typer(
+    help="Is this number right? Statistical learning, checked against R, closed forms and properties.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+app.add_typer(r.app, name="r")
+
+
+def main() -> None:
+    try:
+        app(prog_name="eslparity")
+    except (EslparityError, OSError) as problem:
+        typer.echo(f"eslparity: {problem}", err=True)
+        sys.exit(2)

@@ -1,0 +1,25 @@
+"""Errors and warnings. Each message names the cause and, where there is one, the fix."""
+
+
+class EslparityError(Exception):
+    """The job could not be done. The command line prints the message and exits with status 2."""
+
+
+class InputError(EslparityError, ValueError):
+    """The data or options have no answer."""
+
+
+class RUnavailableError(EslparityError):
+    """R is missing, would not start, died or did not answer in time."""
+
+
+class RCodeError(EslparityError):
+    """R ran, and signalled an error."""
+
+
+class RecordingError(EslparityError):
+    """A recording of R's answer is missing, unreadable or stale."""
+
+
+class FitWarning(UserWarning):
+    """A result exists but deserves doubt, as where R warns."""

@@ -1,0 +1,54 @@
+"""What is asked, who answers, and what an answer holds."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, Protocol
+
+from eslparity.parity.rules import Rules
+
+Values = Mapping[str, Any]
+"""Named scalars, arrays, Series or DataFrames. Series and DataFrames are aligned by their labels."""
+
+
+def _strictest(inputs: Values, reference: Values) -> Rules:
+    return {}
+
+
+@dataclass(frozen=True)
+class Method:
+    """A computation that several sources can do. R does it in the function `answer_<name>`."""
+
+    name: str
+    subject: str
+    compute: Callable[..., Values]
+    """Our own answer, from the inputs as keyword arguments."""
+    rules: Callable[[Values, Values], Rules] = _strictest
+    """From the inputs and the reference answer alone, so that the side under test cannot loosen them."""
+    measured: tuple[str, ...] = ()
+    """The inputs that hold measurements, whose last bit should not matter."""
+
+
+@dataclass(frozen=True)
+class Case:
+    id: str
+    method: Method
+    inputs: Values
+
+    def changed(self, **inputs: Any) -> "Case":
+        return replace(self, inputs={**self.inputs, **inputs})
+
+
+@dataclass(frozen=True)
+class Answer:
+    values: Values = field(default_factory=dict)
+    refusal: str | None = None
+    """Why the source holds that the case has no answer."""
+    partial: bool = False
+    """The source offers only some quantities. Otherwise a missing one is a failure."""
+
+
+class Source(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    def answer(self, case: Case) -> Answer: ...

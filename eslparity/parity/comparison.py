@@ -1,0 +1,100 @@
+"""Hold one answer against another."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
+
+from eslparity.errors import EslparityError
+from eslparity.parity.alignment import MisalignedError, align
+from eslparity.parity.case import Answer, Case, Source, Values
+from eslparity.parity.report import Check, Way
+from eslparity.parity.rules import Agreement, Rule, Rules, strictest_rule
+from eslparity.parity.wobble import Wobble
+
+_SHOWN = 3
+
+
+def check(case: Case, source: Source, reference: Source, way: Way, *, wobble: bool = False) -> Check:
+    """Ask both sources and compare. A crash of `source` is a check with status `error`.
+
+    With `wobble`, a difference is excused if the reference does not agree with itself either.
+    """
+    expected = reference.answer(case)
+    try:
+        actual = source.answer(case)
+    except EslparityError:
+        raise
+    except Exception as crash:
+        message = f"{source.name} raised {type(crash).__name__}: {crash}"
+        return Check(case.id, case.method.subject, way, source.name, "error", message=message)
+    return compare(case, actual, expected, way=way, source=source.name, wobble=reference if wobble else None)
+
+
+def compare(
+    case: Case,
+    actual: Answer,
+    expected: Answer,
+    *,
+    way: Way = "r",
+    source: str = "eslparity",
+    wobble: Source | None = None,
+) -> Check:
+    """Compare every quantity of `expected`. `wobble` is asked for evidence when they differ."""
+    evidence = Wobble(case, wobble) if wobble else None
+    if actual.refusal is not None or expected.refusal is not None:
+        agreement = _compare_refusals(actual, expected, evidence)
+    else:
+        wanted = {k: v for k, v in expected.values.items() if k in actual.values or not actual.partial}
+        rules = case.method.rules(case.inputs, expected.values)
+        agreement = compare_values(actual.values, wanted, rules, evidence)
+    return Check(
+        case.id, case.method.subject, way, source, agreement.status, agreement.digits, None, agreement.message
+    )
+
+
+def compare_values(
+    actual: Values, expected: Values, rules: Rules | None = None, evidence: Wobble | None = None
+) -> Agreement:
+    """The worst agreement over the quantities of `expected`."""
+    if not expected:
+        return Agreement("fail", None, "the two sides have no quantity in common, so nothing was compared")
+    agreements = []
+    for name, value in expected.items():
+        if name not in actual:
+            agreements.append(Agreement("fail", None, f"{name} is missing"))
+            continue
+        agreement = _judge(actual[name], value, (rules or {}).get(name))
+        if agreement.status == "fail" and evidence and (excuse := evidence.excuse(name, actual[name])):
+            agreement = replace(agreement, status="excused", message=f"{agreement.message}; {excuse}")
+        agreements.append(replace(agreement, message=agreement.message and name + agreement.message))
+    return worst(agreements)
+
+
+def worst(agreements: Iterable[Agreement]) -> Agreement:
+    """One agreement for many: the worst status, the fewest digits, and the messages that explain it."""
+    every = list(agreements)
+    status = max((each.status for each in every), key=["pass", "excused", "fail"].index)
+    digits = min((each.digits for each in every if each.digits is not None), default=None)
+    messages = list(dict.fromkeys(each.message for each in every if each.status == status and each.message))
+    more = [f"and {len(messages) - _SHOWN} more"] if len(messages) > _SHOWN else []
+    return Agreement(status, digits, "; ".join(messages[:_SHOWN] + more))
+
+
+def _judge(actual: Any, expected: Any, rule: Rule | None) -> Agreement:
+    try:
+        pair = align(actual, expected)
+    except MisalignedError as problem:
+        return Agreement("fail", None, str(problem))
+    return (rule or strictest_rule(pair)).judge(pair)
+
+
+def _compare_refusals(actual: Answer, expected: Answer, evidence: Wobble | None) -> Agreement:
+    if actual.refusal is not None and expected.refusal is not None:
+        return Agreement("pass", None, f"both refuse: {expected.refusal}")
+    if actual.refusal is not None:
+        message = f"refused a case that has an answer: {actual.refusal}"
+    else:
+        message = f"answered a case that the reference refuses: {expected.refusal}"
+    if evidence and (excuse := evidence.excuse_refusal()):
+        return Agreement("excused", None, f"{message}; {excuse}")
+    return Agreement("fail", None, message)

@@ -1,0 +1,1 @@
+"""Finding and installing R, and talking to it in a worker process."""

@@ -1,0 +1,45 @@
+"""R objects to the trees of `eslparity.r.values` and back. All is copied: a view may outlive its data."""
+
+from typing import Any
+
+from rpy2 import rinterface
+
+_KEPT_ATTRIBUTES = ("dim", "dimnames", "names", "levels", "class", "row.names")
+_NUMERIC: dict[str, tuple[Any, Any]] = {
+    "double": (rinterface.FloatSexpVector, "d"),
+    "integer": (rinterface.IntSexpVector, "i"),
+    "logical": (rinterface.BoolSexpVector, "i"),
+}
+
+
+def build(tree: dict[str, Any]) -> Any:
+    kind, values = tree["type"], tree["values"]
+    if kind == "NULL":
+        return rinterface.NULL
+    if kind == "list":
+        built = rinterface.ListSexpVector([build(item) for item in values])
+    elif kind == "character":
+        built = rinterface.StrSexpVector([rinterface.NA_Character if s is None else s for s in values])
+    else:
+        vector, code = _NUMERIC[kind]
+        built = vector.from_memoryview(memoryview(values).cast(code)) if values else vector([])
+    for name, attribute in tree["attributes"].items():
+        built.do_slot_assign(name, build(attribute))
+    return built
+
+
+def flatten(value: Any) -> dict[str, Any]:
+    """`value` has passed through `portable` of bridge.R, so it holds nothing but vectors and lists."""
+    if value is rinterface.NULL or value.typeof == rinterface.RTYPES.NILSXP:
+        return {"type": "NULL", "values": [], "attributes": {}}
+    values: Any
+    if isinstance(value, rinterface.ListSexpVector):
+        kind, values = "list", [flatten(item) for item in value]
+    elif isinstance(value, rinterface.StrSexpVector):
+        kind, values = "character", [s if isinstance(s, str) else None for s in value]
+    else:
+        kind = next(name for name, (vector, _) in _NUMERIC.items() if isinstance(value, vector))
+        values = value.memoryview().tobytes(order="F") if len(value) else b""
+    present = set(value.list_attrs())
+    attributes = {name: flatten(value.do_slot(name)) for name in _KEPT_ATTRIBUTES if name in present}
+    return {"type": kind, "values": values, "attributes": attributes}

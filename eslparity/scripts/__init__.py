@@ -1,0 +1,1 @@
+"""Running R scripts, capturing their models and finding their mistakes."""
