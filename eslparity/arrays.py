@@ -1,0 +1,92 @@
+"""Turning what users pass into arrays, or into an error that says what is wrong with it."""
+
+from numbers import Real
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from eslparity.errors import InputError
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.intp]
+_Array = TypeVar("_Array", bound=NDArray[Any])
+
+
+def finite(values: ArrayLike, name: str) -> Floats:
+    """Finite numbers of any shape, not copied."""
+    try:
+        array = np.asarray(values)
+        if array.dtype.kind not in "fiubO":
+            raise TypeError
+        array = array.astype(np.float64, copy=False)
+    except (TypeError, ValueError):
+        raise InputError(
+            f"{name} must be a rectangular array of numbers. For text or missing values use eslparity.formula."
+        ) from None
+    with np.errstate(over="ignore", invalid="ignore"):
+        suspect = not np.isfinite(array.sum())  # one quick pass, and no array of flags
+    if suspect and not np.isfinite(array).all():
+        at = np.argwhere(~np.isfinite(np.atleast_1d(array)))[0]
+        where = f"{name}[{', '.join(map(str, at))}]" if array.ndim else name
+        raise InputError(f"{where} is {np.atleast_1d(array)[tuple(at)]}. Remove or replace NaN and Inf.")
+    return array
+
+
+def matrix(values: ArrayLike, name: str) -> Floats:
+    """A row an observation. A vector is one column."""
+    array = finite(values, name)
+    if array.ndim not in (1, 2):
+        raise InputError(f"{name} has {array.ndim} dimensions. Pass a matrix, with a row an observation.")
+    if len(array) == 0:
+        raise InputError(f"{name} has no rows. Pass at least one observation.")
+    return array[:, None] if array.ndim == 1 else array
+
+
+def vector(values: ArrayLike, name: str, length: int | None = None, of: str = "rows") -> Floats:
+    array = np.atleast_1d(finite(values, name))
+    if array.ndim == 2 and array.shape[1] == 1:
+        array = array[:, 0]
+    if array.ndim != 1:
+        raise InputError(f"{name} has shape {array.shape}. Pass a vector.")
+    if length is not None:
+        same_length(len(array), name, length, of)
+    return array
+
+
+def same_length(actual: int, name: str, expected: int, of: str = "rows") -> None:
+    if actual != expected:
+        raise InputError(f"{name} has {actual} values, but there are {expected} {of}. Give one for each.")
+
+
+def whole(value: Any, name: str, least: int) -> int:
+    if not isinstance(value, Real) or value % 1 != 0 or value < least:
+        raise InputError(f"{name} is {value!r}. It must be a whole number, {least} or more.")
+    return int(value)  # type: ignore[call-overload, no-any-return]
+
+
+def one_of(value: Any, name: str, choices: tuple[str, ...]) -> None:
+    if value not in choices:
+        raise InputError(f"{name} is {value!r}. Use one of: {', '.join(choices)}.")
+
+
+def priors(values: ArrayLike, classes: int) -> Floats:
+    prior = vector(values, "prior", classes, "classes")
+    # R accepts a sum that rounds to 1 at five decimals.
+    if (prior < 0).any() or round(prior.sum(), 5) != 1:
+        raise InputError(f"invalid prior {prior.tolist()}: priors must be non-negative and sum to 1.")
+    return prior.copy()
+
+
+def read_only(array: _Array) -> _Array:
+    array.flags.writeable = False
+    return array
+
+
+class Frozen:
+    """Base of the frozen dataclasses: it locks their arrays too."""
+
+    def __post_init__(self) -> None:
+        for value in vars(self).values():
+            if isinstance(value, np.ndarray):
+                read_only(value)

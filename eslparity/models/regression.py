@@ -1,0 +1,152 @@
+"""What lm and glm have in common: coefficients, their covariance and the likelihood criteria."""
+
+import warnings
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import special
+
+from eslparity import arrays
+from eslparity.arrays import Floats, Frozen
+from eslparity.errors import FitWarning, InputError
+from eslparity.models.boundary import Boundary
+from eslparity.models.design import Design
+from eslparity.models.solver import Solution
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Regression(Frozen, ABC):
+    coef: Floats
+    """NaN for an aliased column."""
+    fitted: Floats
+    y: Floats
+    weights: Floats
+    _design: Design
+    _solution: Solution
+
+    @property
+    @abstractmethod
+    def dispersion(self) -> float: ...
+
+    @property
+    @abstractmethod
+    def loglik(self) -> float: ...
+
+    @property
+    @abstractmethod
+    def _estimates_dispersion(self) -> bool: ...
+
+    @property
+    @abstractmethod
+    def _solve_weights(self) -> Floats: ...
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return self._design.names
+
+    @property
+    def rank(self) -> int:
+        return len(self._solution.kept)
+
+    @property
+    def nobs(self) -> int:
+        """Rows of weight zero do not count."""
+        return int(np.count_nonzero(self.weights))
+
+    @property
+    def df_residual(self) -> int:
+        return self.nobs - self.rank
+
+    @property
+    def vcov(self) -> Floats:
+        root = np.where(np.isnan(self.coef)[:, None], np.nan, self._solution.inverse)
+        return np.where(np.isnan(self.coef), np.nan, self.dispersion * (root @ root.T))
+
+    @property
+    def se(self) -> Floats:
+        unscaled = np.hypot.reduce(np.abs(self._solution.inverse), axis=1)
+        return np.where(np.isnan(self.coef), np.nan, np.sqrt(self.dispersion) * unscaled)
+
+    @property
+    def aic(self) -> float:
+        return -2 * self.loglik + 2 * self._parameters
+
+    @property
+    def leverages(self) -> Floats:
+        return self._solve_weights * self._unscaled_variance(self._design.matrix)
+
+    @property
+    def table(self) -> "pd.DataFrame":
+        """R's coefficient table, with a row of NaN for an aliased column."""
+        with np.errstate(divide="ignore", invalid="ignore"):
+            statistic = self.coef / self.se
+        if self._estimates_dispersion:
+            letter, tail = "t", special.stdtr(self.df_residual, -np.abs(statistic))
+        else:
+            letter, tail = "z", special.ndtr(-np.abs(statistic))
+        columns = {"Estimate": self.coef, "Std. Error": self.se, f"{letter} value": statistic}
+        return frame(columns | {f"Pr(>|{letter}|)": 2 * tail}, self.names)
+
+    def __repr__(self) -> str:
+        terms = ", ".join(f"{name}={value:.4g}" for name, value in zip(self.names, self.coef, strict=True))
+        return f"{type(self).__name__}({terms})"
+
+    @property
+    def _parameters(self) -> int:
+        return self.rank + self._estimates_dispersion
+
+    def _unscaled_variance(self, x: Floats) -> Floats:
+        """x (X'WX)^-1 x' for each row x."""
+        whitened = x @ self._solution.inverse
+        return np.asarray(np.einsum("ij,ij->i", whitened, whitened))
+
+    def _linear_predictor(self, data: Any, offset: ArrayLike | None) -> tuple[Floats, Floats]:
+        """The columns built from new data, and the predictor on them."""
+        x, shift = self._design.new_rows_and_offset(data, offset)
+        if data is not None and self.rank < len(self.coef) and not self._solution.is_estimable(x):
+            message = "prediction from a rank-deficient fit: some values depend on which column was dropped"
+            warnings.warn(message, FitWarning, stacklevel=3)
+        return x, x @ np.nan_to_num(self.coef) + shift
+
+    def _boundary(self, cut: float) -> Boundary:
+        if self._design.offset is not None:
+            raise InputError("With an offset the boundary differs from row to row. Use predict instead.")
+        coef = np.nan_to_num(self.coef)
+        return Boundary(coef[0] - cut, coef[1:]) if self._design.intercept else Boundary(-cut, coef)
+
+    def _interval_table(self, lower: Floats, upper: Floats, level: float) -> "pd.DataFrame":
+        tail = 100 * (1 - upper_probability(level))
+        return frame({f"{tail:.4g} %": lower, f"{100 - tail:.4g} %": upper}, self.names)
+
+
+def checked_weights(weights: ArrayLike | None, rows: int) -> Floats:
+    if weights is None:
+        return np.ones(rows)
+    checked = arrays.vector(weights, "weights", rows).copy()
+    if (checked < 0).any() or not checked.any():
+        raise InputError("weights must be 0 or more, and at least one must be positive.")
+    return checked
+
+
+def with_aliased_missing(coef: Floats, solution: Solution) -> Floats:
+    marked = coef.copy()
+    marked[solution.aliased] = np.nan
+    return marked
+
+
+def upper_probability(level: float) -> float:
+    if not 0 < level < 1:
+        raise InputError(f"level is {level}. It must lie between 0 and 1, such as 0.95.")
+    return (1 + level) / 2
+
+
+def frame(columns: dict[str, Any], rows: Any = None) -> "pd.DataFrame":
+    import pandas as pd  # only when a table is asked for: fitting needs just numpy and scipy
+
+    return pd.DataFrame(columns, index=None if rows is None else list(rows))

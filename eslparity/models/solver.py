@@ -1,0 +1,139 @@
+"""The one solver behind every model: the triangular factor R of X = QR, and least squares from it.
+
+R'R = X'X, and R is only p x p, so everything that follows the factorisation is cheap. It is built from
+blocks of rows that stay in the processor's cache, and Q is never formed: carrying y along as one more column
+leaves Q'y in its place.
+
+Householder reflections are stable for any X. The Cholesky factor of X'X is the same R several times sooner,
+but loses twice the digits that the condition number costs. So on tall data Cholesky is tried first, and
+kept only if it proves X well conditioned.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.linalg import lapack, solve_triangular
+
+from eslparity.arrays import Floats, Frozen, Ints, read_only
+
+_BLOCK_CELLS = 2**16
+_WELL_CONDITIONED = 30.0  # squared, it costs under 3 of the 16 digits
+_SAFE_SQUARES = (1e-200, 1e200)
+
+RowBlock = Callable[[slice], Floats]
+
+
+def row_blocks(rows: int, width: int) -> Iterator[slice]:
+    step = max(_BLOCK_CELLS // max(width, 1), 4 * width)
+    return (slice(start, start + step) for start in range(0, rows, step))
+
+
+def triangular_factor(block: RowBlock, rows: int, columns: int, carried: int = 0) -> Floats:
+    """[R, Q'Y] of the matrix [X, Y] whose rows `block` supplies. Y has `carried` columns."""
+    blocks = list(row_blocks(rows, columns + carried))
+    if len(blocks) == 1:
+        return np.asarray(np.linalg.qr(block(blocks[0]), mode="r"))[:columns]
+    quick = _by_cholesky(map(block, blocks), columns, carried)
+    return quick if quick is not None else _by_reflections(map(block, blocks), columns + carried)[:columns]
+
+
+def _by_cholesky(blocks: Iterator[Floats], columns: int, carried: int) -> Floats | None:
+    gram = np.zeros((columns + carried, columns + carried))
+    with np.errstate(over="ignore", invalid="ignore"):
+        for block in blocks:
+            gram += block.T @ block
+    squares = np.diag(gram)
+    if not columns or not ((squares > _SAFE_SQUARES[0]) & (squares < _SAFE_SQUARES[1])).all():
+        return None
+    r, failed = lapack.dpotrf(gram[:columns, :columns])
+    if failed or np.linalg.cond(r / np.sqrt(squares[:columns])) > _WELL_CONDITIONED:
+        return None
+    return np.hstack([r, solve_triangular(r, gram[:columns, columns:], trans="T")])
+
+
+def _by_reflections(blocks: Iterator[Floats], width: int) -> Floats:
+    r = np.zeros((width, width), order="F")
+    for block in blocks:
+        r = lapack.dtpqrt(0, min(width, max(4, width // 16)), r, block, overwrite_a=True)[0]
+    return r
+
+
+def drop_aliased(factor: Floats, columns: int, tol: float) -> tuple[Floats, Ints]:
+    """R's rule: going left to right, a column goes if less than `tol` of its norm is new.
+
+    Returns the rows of the factor that remain, triangular in the columns that remain, and those columns.
+    """
+    floors = tol * np.hypot.reduce(factor[:, :columns], axis=0)
+    factor = factor.copy()
+    kept: list[int] = []
+    for j in range(columns):
+        rest = factor[len(kept) : j + 1, j:]  # a view; below row j the column is zero already
+        size = np.hypot.reduce(np.abs(rest[:, 0]))
+        if size == 0 or size < floors[j]:
+            continue
+        if len(rest) > 1:
+            normal = rest[:, 0] / size
+            normal[0] += np.copysign(1.0, normal[0])
+            rest -= np.outer(normal, normal @ rest / abs(normal[0]))
+            rest[1:, 0] = 0.0
+        kept.append(j)
+    return factor[: len(kept)], np.array(kept, dtype=np.intp)
+
+
+@dataclass(frozen=True, eq=False)
+class Solution(Frozen):
+    """A solved least-squares problem."""
+
+    factor: Floats
+    """R, with a row for each kept column and a column for every column."""
+    kept: Ints
+    effects: Floats
+    """Q'y: the square of each is the sum of squares that its column adds."""
+
+    @cached_property
+    def coef(self) -> Floats:
+        """With 0 for an aliased column."""
+        coef = np.zeros((self.factor.shape[1], *self.effects.shape[1:]))
+        coef[self.kept] = self._solve(self.effects)
+        return read_only(coef)
+
+    @cached_property
+    def inverse(self) -> Floats:
+        """R^-1, with a row of zeros for an aliased column. Its product with its transpose is (X'X)^-1."""
+        inverse = np.zeros(self.factor.shape[::-1])
+        inverse[self.kept] = self._solve(np.eye(len(self.kept)))
+        return read_only(inverse)
+
+    @property
+    def aliased(self) -> Ints:
+        return np.setdiff1d(np.arange(self.factor.shape[1]), self.kept)
+
+    def is_estimable(self, x: Floats) -> bool:
+        """Do the rows of x share the collinearity of the fitted rows? If not, predictions are arbitrary."""
+        recipe = self._solve(self.factor[:, self.aliased])
+        gap = np.abs(x[:, self.kept] @ recipe - x[:, self.aliased])
+        scale = np.abs(x[:, self.kept]) @ np.abs(recipe) + np.abs(self.factor[:, self.aliased]).sum(axis=0)
+        return not (gap > 1e-6 * scale).any()
+
+    def _solve(self, right: Floats) -> Floats:
+        if right.size == 0:
+            return right
+        return np.asarray(solve_triangular(self.factor[:, self.kept], right, check_finite=False))
+
+
+def least_squares(x: Floats, y: Floats, weights: Floats | None, tol: float) -> Solution:
+    """Minimise the sum of weights * (y - x b)^2. y is a vector, or has a column a response."""
+    rows, columns = x.shape
+    responses = y.reshape(rows, -1)
+
+    def block(some: slice) -> Floats:
+        both = np.empty((len(x[some]), columns + responses.shape[1]), order="F")
+        root = 1.0 if weights is None else np.sqrt(weights[some, None])
+        np.multiply(x[some], root, out=both[:, :columns])
+        np.multiply(responses[some], root, out=both[:, columns:])
+        return both
+
+    factor, kept = drop_aliased(triangular_factor(block, rows, columns, responses.shape[1]), columns, tol)
+    return Solution(factor[:, :columns], kept, factor[:, columns:] if y.ndim == 2 else factor[:, columns])
