@@ -28,6 +28,21 @@ def build(tree: dict[str, Any]) -> Any:
     return built
 
 
+def build_plain(value: Any) -> Any:
+    """From dicts, lists, text, numbers and None, for a sender that has not loaded numpy."""
+    if isinstance(value, dict):
+        built = build_plain(list(value.values()))
+        built.do_slot_assign("names", rinterface.StrSexpVector(list(value)))
+        return built
+    if isinstance(value, list):
+        return rinterface.ListSexpVector([build_plain(item) for item in value])
+    if isinstance(value, bool):
+        return rinterface.BoolSexpVector([value])
+    if isinstance(value, int | float):
+        return rinterface.FloatSexpVector([value])
+    return rinterface.NULL if value is None else rinterface.StrSexpVector([str(value)])
+
+
 def flatten(value: Any) -> dict[str, Any]:
     """`value` has passed through `portable` of bridge.R, so it holds nothing but vectors and lists."""
     if value is rinterface.NULL or value.typeof == rinterface.RTYPES.NILSXP:

@@ -1,0 +1,135 @@
+"""A worker process, its pipes and its temporary folder. Light to import, so that R can start early."""
+
+import contextlib
+import os
+import pickle
+import queue
+import signal
+import subprocess
+import tempfile
+import threading
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Literal
+
+from eslparity.errors import RUnavailableError
+from eslparity.r.home import INSTALL_HINT, REFERENCE, Installation
+
+START_SECONDS = 60.0
+OUTPUT_BYTES = 200_000
+"""How much of what R prints is kept. The rest is read and dropped, so that a flood fills nothing."""
+
+_WORKER = Path(__file__).with_name("worker")
+_TAIL_BYTES = 2_000
+
+
+class Worker:
+    """One R process in a process group of its own. Closing it ends the group and removes the folder."""
+
+    def __init__(
+        self,
+        installation: Installation,
+        job: Literal["calls", "script"],
+        environment: Mapping[str, str] | None = None,
+    ) -> None:
+        self.installation = installation
+        self._folder = tempfile.TemporaryDirectory(prefix="eslparity-", ignore_cleanup_errors=True)
+        self.folder = Path(self._folder.name).resolve()
+        self._messages: queue.SimpleQueue[Any] = queue.SimpleQueue()
+        self._head = self._tail = b""
+        self.printed_bytes = 0
+        self._process = subprocess.Popen(
+            [installation.python, _WORKER, job, REFERENCE, self.folder],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            cwd=self.folder,
+            env={**installation.environment(), "TMPDIR": str(self.folder), **(environment or {})},
+            start_new_session=True,
+        )
+        self.pid = self._process.pid
+        self._readers = [threading.Thread(target=read, daemon=True) for read in (self._listen, self._drain)]
+        for reader in self._readers:
+            reader.start()
+
+    def send(self, message: Any) -> None:
+        assert self._process.stdin
+        if not self._process.stdin.closed:
+            with contextlib.suppress(BrokenPipeError):  # the missing reply reports a dead worker
+                pickle.dump(message, self._process.stdin, protocol=5)
+                self._process.stdin.flush()
+
+    def poll(self, seconds: float) -> Any:
+        """The next message, or None once the worker is gone. Raises `queue.Empty` if none comes in time."""
+        return self._messages.get(timeout=seconds)
+
+    def receive(self, seconds: float, doing: str) -> Any:
+        """The next message. Without one the worker is closed, and the error says what it was `doing`."""
+        try:
+            message = self.poll(seconds)
+        except queue.Empty:
+            raise self.failure(f"R gave no answer within {seconds:g} s {doing}, and was stopped") from None
+        except BaseException:
+            self.close()  # the reply that is still to come would be taken for the next call's
+            raise
+        if message is None:
+            self.close()
+            lines = self._tail.decode(errors="replace").strip().splitlines()
+            raise self.failure(f"R died {doing}" + (f" ({lines[-1].strip()[:300]})" if lines else ""))
+        return message
+
+    def shake_hands(self) -> dict[str, str]:
+        """Wait for R to start. Returns the versions of R, MASS, class, rpy2, BLAS and LAPACK."""
+        versions, missing = self.receive(START_SECONDS, "while starting")
+        if missing:
+            raise self.failure(f"R {versions['R']} started without {missing}")
+        return dict(versions)
+
+    def failure(self, cause: str) -> RUnavailableError:
+        """Close the worker, and return the error to raise, with the fix."""
+        self.close()
+        private = f"Or: {INSTALL_HINT[:-1]} and set ESLPARITY_R=private."
+        if self.installation.kind == "private":
+            fix = "If it happens again, run `eslparity r install`, which mends a broken R."
+        elif "symbol" in cause:
+            fix = f"This rpy2 does not match your R: before R 4.5, install rpy2==3.5.17. {private}"
+        else:
+            fix = f"Check that `R` works, with MASS and class, and that rpy2 was built for it. {private}"
+        return RUnavailableError(f"{cause}. {fix}")
+
+    @property
+    def output(self) -> str:
+        """The start of what R printed. Complete once the worker is closed."""
+        return self._head.decode(errors="replace")
+
+    @property
+    def exit_status(self) -> int | None:
+        return self._process.returncode
+
+    def close(self) -> None:
+        if self._process.returncode is None:
+            with contextlib.suppress(ProcessLookupError, PermissionError):
+                os.killpg(self.pid, signal.SIGKILL)
+            self._process.wait()
+            for reader in self._readers:
+                reader.join(timeout=1)  # a process that left the group may still hold the pipes
+        assert self._process.stdin
+        with contextlib.suppress(BrokenPipeError):
+            self._process.stdin.close()
+        self._messages.put(None)
+        self._folder.cleanup()
+
+    def _listen(self) -> None:
+        assert self._process.stdout
+        with self._process.stdout, contextlib.suppress(EOFError, pickle.UnpicklingError):
+            while True:
+                self._messages.put(pickle.load(self._process.stdout))
+        self._messages.put(None)
+
+    def _drain(self) -> None:
+        assert self._process.stderr
+        with self._process.stderr as pipe:
+            while block := os.read(pipe.fileno(), 1 << 16):
+                self.printed_bytes += len(block)
+                self._head += block[: OUTPUT_BYTES - len(self._head)]
+                self._tail = (self._tail + block)[-_TAIL_BYTES:]
