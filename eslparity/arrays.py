@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from eslparity.errors import InputError
 
-Floats = NDArray[np.float64]
+Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.intp]
 _Array = TypeVar("_Array", bound=NDArray[Any])
 
@@ -22,7 +22,7 @@ def finite(values: ArrayLike, name: str) -> Floats:
         array = array.astype(np.float64, copy=False)
     except (TypeError, ValueError):
         raise InputError(
-            f"{name} must be a rectangular array of numbers. For text or missing values use eslparity.formula."
+            f"{name} must be an array of numbers. For text or missing values use eslparity.formula."
         ) from None
     with np.errstate(over="ignore", invalid="ignore"):
         suspect = not np.isfinite(array.sum())  # one quick pass, and no array of flags

@@ -13,6 +13,10 @@ class RUnavailableError(EslparityError):
     """R is missing, would not start, died or did not answer in time."""
 
 
+class RNotInstalledError(RUnavailableError):
+    """There is no R at all, as opposed to one that is broken."""
+
+
 class RCodeError(EslparityError):
     """R ran, and signalled an error."""
 

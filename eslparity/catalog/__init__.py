@@ -1,0 +1,1 @@
+"""Everything that is checked: methods, cases, closed forms, laws and published claims."""

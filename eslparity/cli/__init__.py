@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from eslparity.cli import r
+from eslparity.cli import check, r, verify
 from eslparity.errors import EslparityError
 
 app = typer.Typer(
@@ -14,6 +14,9 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+app.command()(verify.verify)
+app.command()(verify.record)
+app.command()(check.check)
 app.add_typer(r.app, name="r")
 
 

@@ -15,9 +15,7 @@ if TYPE_CHECKING:
     from eslparity.parity import Report
 
 AsJson = Annotated[bool, typer.Option("--json", help="Write the report as JSON to standard output.")]
-HtmlFile = Annotated[
-    Path | None, typer.Option("--html", metavar="FILE", help="Also write a self-contained page.")
-]
+HtmlFile = Annotated[Path | None, typer.Option("--html", metavar="FILE", help="Also write a self-contained page.")]
 
 
 def require_writable(path: Path | None) -> None:

@@ -29,8 +29,6 @@ def status() -> None:
 
     with RSession() as session:
         prefix = session.installation.prefix
-        typer.echo(
-            f"Using the private R in {prefix}." if prefix else "Using your own R, through the `r` extra."
-        )
+        typer.echo(f"Using the private R in {prefix}." if prefix else "Using your own R, through the `r` extra.")
         for name, version in session.versions.items():
             typer.echo(f"  {name:7}{version}")

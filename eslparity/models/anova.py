@@ -33,12 +33,10 @@ def sequential(fit: "LinearFit") -> "pd.DataFrame":
 def between(fits: Sequence["LinearFit"]) -> "pd.DataFrame":
     """Each fit against the one before it, with the largest fit's variance as the yardstick."""
     if not all(np.array_equal(fit.y, fits[0].y) for fit in fits):
-        raise InputError(
-            "The fits have different responses or rows, so anova cannot compare them. Refit on the same."
-        )
+        raise InputError("The fits have different responses or rows, so anova cannot compare them. Refit on the same.")
     df_left, rss = np.array([(fit.df_residual, fit.rss) for fit in fits]).T
     df, gain = -np.diff(df_left, prepend=np.nan), -np.diff(rss, prepend=np.nan)
-    largest = fits[np.argmin(df_left)]
+    largest = min(fits, key=lambda fit: fit.df_residual)
     f = gain / df / largest.dispersion
     f[(df == 0) | (f < 0)] = np.nan
     columns = {"Res.Df": df_left, "RSS": rss, "Df": df, "Sum of Sq": gain, "F": f}

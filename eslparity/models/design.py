@@ -80,9 +80,7 @@ class Design(Frozen):
         if offset is not None:
             return x, arrays.vector(offset, "offset", len(x))
         if own is None and self.offset is not None:
-            raise InputError(
-                "The fit has an offset, so predict needs one too. Pass offset= for the new rows."
-            )
+            raise InputError("The fit has an offset, so predict needs one too. Pass offset= for the new rows.")
         return x, 0.0 if own is None else own
 
 

@@ -44,24 +44,18 @@ class Classes(Frozen):
         return self.prior if given is None else arrays.priors(given, len(self.levels))
 
 
-def summarise_classes(
-    x: Floats, g: Any, names: tuple[str, ...], prior: ArrayLike | None
-) -> tuple[Classes, Ints]:
+def summarise_classes(x: Floats, g: Any, names: tuple[str, ...], prior: ArrayLike | None) -> tuple[Classes, Ints]:
     """The classes that have rows, and each row's class."""
     given = Labels.of(g)
     arrays.same_length(len(given.codes), "g", len(x))
     present = given.counts > 0
     labels = given.without_empty_levels()
     if len(labels.levels) < 2:
-        raise InputError(
-            f"g has the one class {labels.levels.tolist()[0]!r}. A classifier needs at least two."
-        )
+        raise InputError(f"g has the one class {labels.levels.tolist()[0]!r}. A classifier needs at least two.")
     if x.shape[1] == 0:
         raise InputError("X has no columns. A classifier needs at least one feature.")
     if not present.all():
-        warnings.warn(
-            f"groups {given.levels[~present].tolist()} are empty and left out", FitWarning, stacklevel=4
-        )
+        warnings.warn(f"groups {given.levels[~present].tolist()} are empty and left out", FitWarning, stacklevel=4)
     counts = labels.counts
     shares = counts / len(x) if prior is None else arrays.priors(prior, len(present))[present]
     return Classes(names, labels.levels, counts, shares, _class_means(x, labels)), labels.codes

@@ -46,14 +46,10 @@ def _read_binomial(given: Any, weights: Floats) -> Response:
     if counts.shape[1] == 1:
         y = np.where(weights > 0, counts[:, 0], 0.0)
         if y.min() < 0 or y.max() > 1:
-            raise InputError(
-                "y values must be 0 <= y <= 1. Pass counts as two columns, successes and failures."
-            )
+            raise InputError("y values must be 0 <= y <= 1. Pass counts as two columns, successes and failures.")
         return Response(y, weights, (weights * y + 0.5) / (weights + 1))
     if counts.shape[1] != 2 or (counts < 0).any():
-        raise InputError(
-            "A binomial y with columns has two, successes and failures, and neither is negative."
-        )
+        raise InputError("A binomial y with columns has two, successes and failures, and neither is negative.")
     trials = counts.sum(axis=1)
     y = counts[:, 0] / np.where(trials > 0, trials, 1.0)
     return Response(y, weights * trials, (trials * y + 0.5) / (trials + 1), trials)
@@ -96,9 +92,7 @@ def _binomial_loglik(response: Response, mu: Floats, deviance: float) -> float:
     trials = response.trials
     size = trials if trials is not None and (trials > 1).any() else response.weights
     n, hits = np.round(size), np.round(size * response.y)
-    mass = (
-        gammaln(n + 1) - gammaln(hits + 1) - gammaln(n - hits + 1) + xlogy(hits, mu) + xlog1py(n - hits, -mu)
-    )
+    mass = gammaln(n + 1) - gammaln(hits + 1) - gammaln(n - hits + 1) + xlogy(hits, mu) + xlog1py(n - hits, -mu)
     return float(response.weights / np.where(size > 0, size, 1.0) @ mass)
 
 
@@ -171,9 +165,7 @@ FAMILIES = {
         _POISSON,
         _GAUSSIAN,
         _GAMMA,
-        replace(
-            _BINOMIAL, name="quasibinomial", read=_read_binomial, loglik=_no_loglik, estimates_dispersion=True
-        ),
+        replace(_BINOMIAL, name="quasibinomial", read=_read_binomial, loglik=_no_loglik, estimates_dispersion=True),
         replace(_POISSON, name="quasipoisson", loglik=_no_loglik, estimates_dispersion=True),
     )
 }

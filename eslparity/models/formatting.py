@@ -14,9 +14,7 @@ def together(values: Iterable[float], digits: int) -> list[str]:
     needs = [(max(len(mantissa.replace(".", "").rstrip("0")), 1), int(power)) for mantissa, power in parts]
     decimals = max([0, *(significant - 1 - power for significant, power in needs)])
     mantissa_decimals = max([0, *(significant - 1 for significant, _ in needs)])
-    layouts = [
-        [_show(value, layout) for value in numbers] for layout in (f".{decimals}f", f".{mantissa_decimals}e")
-    ]
+    layouts = [[_show(value, layout) for value in numbers] for layout in (f".{decimals}f", f".{mantissa_decimals}e")]
     return min(layouts, key=lambda texts: max(map(len, texts), default=0))
 
 

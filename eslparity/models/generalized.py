@@ -61,9 +61,7 @@ class GeneralizedFit(Regression):
             return self._irls.at(np.zeros(rows) + _offset(design)).deviance
         if design.offset is None:
             return self._irls.deviance(np.full(rows, np.average(self.y, weights=self.weights)))
-        return self._irls.run(
-            np.ones((rows, 1)), design.offset, self._irls.link.apply(self.fitted)
-        ).point.deviance
+        return self._irls.run(np.ones((rows, 1)), design.offset, self._irls.link.apply(self.fitted)).point.deviance
 
     @property
     def df_null(self) -> int:
@@ -87,13 +85,16 @@ class GeneralizedFit(Regression):
         return -2 * self.loglik + float(np.log(len(self.y))) * self._parameters
 
     @property
+    def working_weights(self) -> Floats:
+        """Those of the last solve, from which the standard errors come."""
+        return arrays.read_only(self._outcome.solve_weights)
+
+    @property
     def deviance_residuals(self) -> Floats:
         squares = self.weights * self._irls.family.unit_deviance(self.y, self.fitted)
         return np.asarray(np.sign(self.y - self.fitted) * np.sqrt(np.maximum(squares, 0)))
 
-    def predict(
-        self, X: Any = None, *, type: Literal["link", "response"], offset: ArrayLike | None = None
-    ) -> Floats:
+    def predict(self, X: Any = None, *, type: Literal["link", "response"], offset: ArrayLike | None = None) -> Floats:
         """`type` has no default: R's default, the link scale, is too often taken for a probability."""
         arrays.one_of(type, "type", ("link", "response"))
         eta = self._linear_predictor(X, offset)[1]
@@ -109,9 +110,7 @@ class GeneralizedFit(Regression):
         if not self.dispersion > 0:
             raise InputError("The fit leaves nothing to estimate the dispersion from, so it has no profile.")
         x, offset = self._design.matrix, _offset(self._design)
-        limits = profile_limits(
-            self._irls, x, offset, self._outcome, self.se, self.dispersion, self.df_residual, level
-        )
+        limits = profile_limits(self._irls, x, offset, self._outcome, self.se, self.dispersion, self.df_residual, level)
         return self._interval_table(limits[:, 0], limits[:, 1], level)
 
     def boundary(self, cut: float = 0.5) -> Boundary:
@@ -131,7 +130,7 @@ class GeneralizedFit(Regression):
 
     @property
     def _solve_weights(self) -> Floats:
-        return self._outcome.solve_weights
+        return self.working_weights
 
 
 def glm(
@@ -188,16 +187,12 @@ def fit_generalized(
         eta = x @ coef + offset
     else:
         with np.errstate(divide="ignore", invalid="ignore"):
-            eta = irls.link.apply(
-                response.first_mean if mustart is None else arrays.vector(mustart, "mustart", len(x))
-            )
+            eta = irls.link.apply(response.first_mean if mustart is None else arrays.vector(mustart, "mustart", len(x)))
     outcome = irls.run(x, offset, eta, coef)
     for doubt in _doubts(family, outcome):
         warnings.warn(doubt, FitWarning, stacklevel=3)
     coef = with_aliased_missing(outcome.coef, outcome.solution)
-    return GeneralizedFit(
-        coef, outcome.point.mu, response.y, response.weights, design, outcome.solution, irls, outcome
-    )
+    return GeneralizedFit(coef, outcome.point.mu, response.y, response.weights, design, outcome.solution, irls, outcome)
 
 
 def _offset(design: Design) -> Floats | float:

@@ -27,9 +27,7 @@ class IndependenceFit(Classes):
     variances: Floats
     _columns: Columns
 
-    def predict(
-        self, X: ArrayLike, *, prior: ArrayLike | None = None, rng: RStream | None = None
-    ) -> Prediction:
+    def predict(self, X: ArrayLike, *, prior: ArrayLike | None = None, rng: RStream | None = None) -> Prediction:
         centre, sd = self.prior @ self.means, np.sqrt(self.variances)
         standardised = self._columns.select(X) - centre
         standardised /= sd
@@ -59,10 +57,6 @@ def independence_rule(
     residuals = centred(x, classes.means, codes)
     squares = np.einsum("ij,ij->j", residuals, residuals)
     if not squares.all():
-        raise InputError(
-            f"{columns.names[squares.argmin()]} is constant within every class, so it has no variance. Drop it."
-        )
+        raise InputError(f"{columns.names[squares.argmin()]} is constant within every class. Drop it.")
     shrunken = replace(classes, means=np.maximum(1 - r, 0) * classes.means)
-    return IndependenceFit(
-        **vars(shrunken), variances=squares / (len(x) - len(classes.levels)), _columns=columns
-    )
+    return IndependenceFit(**vars(shrunken), variances=squares / (len(x) - len(classes.levels)), _columns=columns)

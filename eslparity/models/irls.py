@@ -85,9 +85,7 @@ class Irls:
             raise InputError("The iteration diverged. Rescale the data, try another link, or pass start=.")
         return weights, least_squares(x, working, weights, min(1e-7, self.epsilon / 1000))
 
-    def _step(
-        self, x: Floats, offset: Floats | float, old: Floats | None, new: Floats
-    ) -> tuple[Floats, Point, int]:
+    def _step(self, x: Floats, offset: Floats | float, old: Floats | None, new: Floats) -> tuple[Floats, Point, int]:
         for halvings in range(self.maxit + 1):
             point = self.at(x @ new + offset)
             if point.is_valid:
@@ -97,6 +95,4 @@ class Irls:
                     "no valid set of coefficients has been found: please supply starting values, with start=."
                 )
             new = (new + old) / 2
-        raise InputError(
-            "cannot correct step size: the fit lies at the edge of the family's range. Try another link."
-        )
+        raise InputError("cannot correct step size: the fit lies at the edge of the family's range. Try another link.")

@@ -31,9 +31,7 @@ class Labels(Frozen):
             levels, codes = _sorted_levels(labels, name)
             missing = (levels != levels)[codes] if levels.dtype.kind != "f" else ~np.isfinite(levels)[codes]
         if missing.any():
-            raise InputError(
-                f"{name}[{missing.argmax()}] is missing or infinite. Drop the rows that have no label."
-            )
+            raise InputError(f"{name}[{missing.argmax()}] is missing or infinite. Drop the rows that have no label.")
         return cls(levels, codes)
 
     @property
@@ -56,9 +54,7 @@ def collation_key(text: str) -> tuple[list[int], str, list[bool]]:
     """R's order in an English locale: by letter, then by accent, then lower case first."""
     decomposed = unicodedata.normalize("NFD", text)
     plain = "".join(char for char in decomposed if not unicodedata.combining(char))
-    letters = [
-        _BEFORE_LETTERS.find(char) if char in _BEFORE_LETTERS else 64 + ord(char) for char in plain.casefold()
-    ]
+    letters = [_BEFORE_LETTERS.find(char) if char in _BEFORE_LETTERS else 64 + ord(char) for char in plain.casefold()]
     return letters, decomposed.casefold(), [char.isupper() for char in plain]
 
 
@@ -71,9 +67,7 @@ def _sorted_levels(labels: Any, name: str) -> tuple[NDArray[Any], Ints]:
     try:
         levels = np.unique(values)
     except TypeError:
-        raise InputError(
-            f"{name} has missing labels or mixes text with numbers. Give all rows one kind."
-        ) from None
+        raise InputError(f"{name} has missing labels or mixes text with numbers. Give all rows one kind.") from None
     codes = np.searchsorted(levels, values)
     if len(levels) and isinstance(levels[0], str):
         order = sorted(range(len(levels)), key=lambda i: collation_key(levels[i]))

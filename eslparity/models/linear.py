@@ -143,7 +143,7 @@ class LinearFit(Regression):
 
 @dataclass(frozen=True, eq=False)
 class MultipleFit:
-    """Several responses on one design. Arrays have a column a response; `fit[name]` is that response's fit."""
+    """Several responses on one design. Arrays have a column a response, and `fit[name]` is its fit."""
 
     responses: tuple[str, ...]
     fits: tuple[LinearFit, ...]
@@ -177,13 +177,10 @@ class MultipleFit:
         return np.column_stack([fit.predict(X, offset=offset) for fit in self.fits])
 
     def summary(self) -> Summary:
-        parts = (
-            f"Response {name} :\n\n{fit.summary()}"
-            for name, fit in zip(self.responses, self.fits, strict=True)
-        )
+        parts = (f"Response {name} :\n\n{fit.summary()}" for name, fit in zip(self.responses, self.fits, strict=True))
         rows = [(response, name) for response in self.responses for name in self.names]
         values = np.vstack([fit.table for fit in self.fits])
-        return Summary("\n\n".join(parts), frame(dict(zip(self.fits[0].table, values.T, strict=True)), rows))
+        return Summary("\n\n".join(parts), frame(dict(zip(self.fits[0].table.columns, values.T, strict=True)), rows))
 
 
 def lm(

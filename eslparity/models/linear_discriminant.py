@@ -43,9 +43,7 @@ class LdaFit(Classes):
     _design: Design
     _codes: Ints
 
-    def predict(
-        self, X: Any = None, *, prior: ArrayLike | None = None, rng: RStream | None = None
-    ) -> Prediction:
+    def predict(self, X: Any = None, *, prior: ArrayLike | None = None, rng: RStream | None = None) -> Prediction:
         """With `rng`, ties are settled as R settles them; without, the first level wins."""
         shares = self._prior(prior)
         centre = shares @ self.means
@@ -82,7 +80,7 @@ def lda(
     method: Estimator = "moment",
     tol: float = SINGULAR,
 ) -> LdaFit:
-    """The pooled covariance has the denominator n - K, or n with `method="mle"`. `prior` is in level order."""
+    """The pooled covariance has the denominator n - K, or n for `mle`. `prior` is in level order."""
     return fit_lda(Design.of(X), g, prior, method, tol)
 
 

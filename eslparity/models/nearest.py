@@ -31,7 +31,7 @@ class Vote(Frozen):
 
 
 def knn(train: ArrayLike, test: ArrayLike, g: Any, k: int = 1, *, rng: RStream | None = None) -> Vote:
-    """Rows tied at the k-th distance all vote. A tied vote goes as in R with `rng`, else to the first level."""
+    """Rows tied at the k-th distance all vote. A tied vote goes to the first level, or by `rng`."""
     x, queries, k = _checked(train, test, k)
     labels = Labels.of(g)
     arrays.same_length(len(labels.codes), "g", len(x), "training rows")
@@ -41,7 +41,7 @@ def knn(train: ArrayLike, test: ArrayLike, g: Any, k: int = 1, *, rng: RStream |
     voters = votes.sum(axis=1)
     if voters.max() >= max(_TOO_MANY_TIES, 2 * k):
         raise InputError(
-            f"too many ties in knn: {voters.max():.0f} training rows are equally near test row {voters.argmax()}."
+            f"too many ties in knn: {voters.max():.0f} rows are equally near test row {voters.argmax()}."
             " Add a feature that tells them apart."
         )
     # R's scan starts from a maximum of 0, which leading classes with no vote tie with.
@@ -66,9 +66,7 @@ def _checked(train: ArrayLike, test: ArrayLike, k: int) -> tuple[Floats, Floats,
     arrays.finite(test, "test")
     queries = Columns.of(train, x.shape[1]).select(test)
     if x.shape[1] == 0 or max(x.max(), -x.min(), queries.max(), -queries.min()) > _LARGEST:
-        raise InputError(
-            f"knn needs at least one feature, with values up to {_LARGEST:g} in size. Check the data."
-        )
+        raise InputError(f"knn needs at least one feature, with values up to {_LARGEST:g} in size. Check the data.")
     k = arrays.whole(k, "k", 1)
     if k > len(x):
         warnings.warn(f"k = {k} exceeds number {len(x)} of patterns, so all vote", FitWarning, stacklevel=3)

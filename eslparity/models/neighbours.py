@@ -22,9 +22,7 @@ def neighbours(train: Floats, test: Floats, k: int) -> Iterator[Pairs]:
     for queries, rows in candidates(train, test, k, _SLACK):
         distinct, starts, counts = np.unique(queries, return_index=True, return_counts=True)
         counted = np.ones(len(rows), dtype=bool)
-        for query, start, count in zip(
-            *(each[counts > k] for each in (distinct, starts, counts)), strict=True
-        ):
+        for query, start, count in zip(*(each[counts > k] for each in (distinct, starts, counts)), strict=True):
             crowd = slice(start, start + count)
             counted[crowd] = _counted_among(rows[crowd], train, test[query], k)
         yield queries[counted], rows[counted]

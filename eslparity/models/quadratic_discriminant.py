@@ -35,9 +35,7 @@ class QdaFit(Classes):
     _design: Design
     _codes: Ints
 
-    def predict(
-        self, X: Any = None, *, prior: ArrayLike | None = None, rng: RStream | None = None
-    ) -> Prediction:
+    def predict(self, X: Any = None, *, prior: ArrayLike | None = None, rng: RStream | None = None) -> Prediction:
         """With `rng`, ties are settled as R settles them; without, the first level wins."""
         distances = self._distances(self._design.new_rows(X))
         return classify(-(distances + self.log_determinants) / 2, self._prior(prior), self.levels, rng)
@@ -50,9 +48,7 @@ class QdaFit(Classes):
         own = np.arange(len(distances)), self._codes
         c, dof = (self.counts / (self.counts - 1))[self._codes], self._dof[self._codes]
         volume, rescale = np.maximum(1 - c * distances[own] / dof, _LEAST_VOLUME), (dof - 1) / dof
-        distances[own] = (
-            distances[own] * c**2 * rescale / volume + np.log(volume) - len(self.names) * np.log(rescale)
-        )
+        distances[own] = distances[own] * c**2 * rescale / volume + np.log(volume) - len(self.names) * np.log(rescale)
         return classify(-(distances + self.log_determinants) / 2, self.prior, self.levels, rng)
 
     def _distances(self, x: Floats) -> Floats:
@@ -76,9 +72,7 @@ def fit_qda(design: Design, g: Any, prior: ArrayLike | None, method: Estimator) 
         )
     classes, codes = summarise_classes(x, labels, design.names, prior)
     dof = classes.counts - lost_per_class(method)
-    roots = [
-        _covariance_root(x, np.flatnonzero(codes == k), classes, k) / np.sqrt(dof[k]) for k in range(len(dof))
-    ]
+    roots = [_covariance_root(x, np.flatnonzero(codes == k), classes, k) / np.sqrt(dof[k]) for k in range(len(dof))]
     return QdaFit(
         **vars(classes),
         log_determinants=np.array([2 * np.log(np.abs(np.diag(root))).sum() for root in roots]),

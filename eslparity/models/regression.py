@@ -40,6 +40,10 @@ class Regression(Frozen, ABC):
 
     @property
     @abstractmethod
+    def bic(self) -> float: ...
+
+    @property
+    @abstractmethod
     def _estimates_dispersion(self) -> bool: ...
 
     @property

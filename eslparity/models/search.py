@@ -54,9 +54,7 @@ def _by_products(train: Floats, test: Floats, k: int, slack: float) -> Iterator[
         kth = np.maximum(np.partition(partial, k - 1, axis=1)[:, k - 1] + own, 0)
         # A row within distance d of q has |x|^2 <= 2 |q|^2 + 2 d^2, so far outliers do not widen the bound.
         error = precision * (3 * own + 2 * kth) + np.finfo(np.float32).tiny * train.shape[1]
-        query, row = np.divmod(
-            np.flatnonzero(partial <= (slack * (kth + 2 * error) - own)[:, None]), len(train)
-        )
+        query, row = np.divmod(np.flatnonzero(partial <= (slack * (kth + 2 * error) - own)[:, None]), len(train))
         yield start + query, row
 
 

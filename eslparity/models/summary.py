@@ -88,21 +88,21 @@ def _coefficients(fit: "Regression") -> list[str]:
         return ["No Coefficients", ""]
     table = fit.table
     aliased = np.isnan(fit.coef)
-    estimate, error, statistic, p = table.to_numpy()[~aliased].T
+    estimate, error, statistic, p = np.asarray(table)[~aliased].T
     sizes = _estimates_and_errors(np.concatenate([estimate, error]))
     shown = np.full(table.shape, "NA", dtype=object)
     shown[~aliased] = np.transpose(
         [
             sizes[: len(p)],
             sizes[len(p) :],
-            together(np.round(statistic, 3), _DIGITS),
+            together(statistic.round(3), _DIGITS),
             p_values(p, _DIGITS - 1),
         ]
     )
     width = max(map(len, sizes))
     columns = [
         _aligned([name, *cells], width if j < 2 else 0)
-        for j, (name, cells) in enumerate(zip(table, shown.T, strict=True))
+        for j, (name, cells) in enumerate(zip(table.columns, shown.T, strict=True))
     ]
     marks = ["", *map(stars, table.iloc[:, 3])]
     labels = [name.ljust(max(map(len, fit.names))) for name in ("", *fit.names)]

@@ -5,7 +5,7 @@ A `Case` is a `Method` with its inputs. A `Source` answers it with named quantit
 """
 
 from eslparity.parity.case import Answer, Case, Method, Source, Values
-from eslparity.parity.comparison import check, compare, compare_values
+from eslparity.parity.comparison import check, compare, compare_values, correct_digits, worst
 from eslparity.parity.report import Check, Finding, Report, RInfo
 from eslparity.parity.rules import Agreement, Close, Exact, Rule, Rules, TiedLabels, WithinErrorBars
 
@@ -29,4 +29,6 @@ __all__ = [
     "check",
     "compare",
     "compare_values",
+    "correct_digits",
+    "worst",
 ]

@@ -45,6 +45,8 @@ class Answer:
     """Why the source holds that the case has no answer."""
     partial: bool = False
     """The source offers only some quantities. Otherwise a missing one is a failure."""
+    approximate: bool = False
+    """The source integrates or iterates to a stopping rule of its own, so rounding is not its only error."""
 
 
 class Source(Protocol):

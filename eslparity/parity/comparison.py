@@ -1,6 +1,6 @@
 """Hold one answer against another."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -8,16 +8,19 @@ from eslparity.errors import EslparityError
 from eslparity.parity.alignment import MisalignedError, align
 from eslparity.parity.case import Answer, Case, Source, Values
 from eslparity.parity.report import Check, Way
-from eslparity.parity.rules import Agreement, Rule, Rules, strictest_rule
+from eslparity.parity.rules import Agreement, Close, Rule, Rules, strictest_rule
 from eslparity.parity.wobble import Wobble
 
 _SHOWN = 3
 
 
-def check(case: Case, source: Source, reference: Source, way: Way, *, wobble: bool = False) -> Check:
+def check(
+    case: Case, source: Source, reference: Source, way: Way, *, wobble: bool = False, arbiter: Source | None = None
+) -> Check:
     """Ask both sources and compare. A crash of `source` is a check with status `error`.
 
-    With `wobble`, a difference is excused if the reference does not agree with itself either.
+    With `wobble`, a difference is excused if the reference does not agree with itself either. Where the
+    two differ, `arbiter` says how many correct digits each has.
     """
     expected = reference.answer(case)
     try:
@@ -27,7 +30,22 @@ def check(case: Case, source: Source, reference: Source, way: Way, *, wobble: bo
     except Exception as crash:
         message = f"{source.name} raised {type(crash).__name__}: {crash}"
         return Check(case.id, case.method.subject, way, source.name, "error", message=message)
-    return compare(case, actual, expected, way=way, source=source.name, wobble=reference if wobble else None)
+    result = compare(case, actual, expected, way=way, source=source.name, wobble=reference if wobble else None)
+    if result.status == "pass" or arbiter is None:
+        return result
+    digits = correct_digits(case, {source.name: actual, reference.name: expected}, arbiter)
+    verdict = ", ".join(f"{name} {count:.1f}" for name, count in digits.items())
+    return replace(result, message=f"{result.message}. Correct digits: {verdict}") if digits else result
+
+
+def correct_digits(case: Case, answers: Mapping[str, Answer], arbiter: Source) -> dict[str, float]:
+    """For each answer, over the quantities that all have. Empty if the arbiter cannot do the case."""
+    given = {name: answer.values for name, answer in answers.items() if answer.refusal is None}
+    exact = {k: v for k, v in arbiter.answer(case).values.items() if all(k in each for each in given.values())}
+    if not exact:
+        return {}
+    rules = case.method.rules(case.inputs, exact)
+    return {name: compare_values(values, exact, rules).digits or 0.0 for name, values in given.items()}
 
 
 def compare(
@@ -46,14 +64,18 @@ def compare(
     else:
         wanted = {k: v for k, v in expected.values.items() if k in actual.values or not actual.partial}
         rules = case.method.rules(case.inputs, expected.values)
-        agreement = compare_values(actual.values, wanted, rules, evidence)
-    return Check(
-        case.id, case.method.subject, way, source, agreement.status, agreement.digits, None, agreement.message
-    )
+        approximate = actual.approximate or expected.approximate
+        agreement = compare_values(actual.values, wanted, rules, evidence, approximate=approximate)
+    return Check(case.id, case.method.subject, way, source, agreement.status, agreement.digits, None, agreement.message)
 
 
 def compare_values(
-    actual: Values, expected: Values, rules: Rules | None = None, evidence: Wobble | None = None
+    actual: Values,
+    expected: Values,
+    rules: Rules | None = None,
+    evidence: Wobble | None = None,
+    *,
+    approximate: bool = False,
 ) -> Agreement:
     """The worst agreement over the quantities of `expected`."""
     if not expected:
@@ -63,7 +85,7 @@ def compare_values(
         if name not in actual:
             agreements.append(Agreement("fail", None, f"{name} is missing"))
             continue
-        agreement = _judge(actual[name], value, (rules or {}).get(name))
+        agreement = _judge(actual[name], value, (rules or {}).get(name), approximate)
         if agreement.status == "fail" and evidence and (excuse := evidence.excuse(name, actual[name])):
             agreement = replace(agreement, status="excused", message=f"{agreement.message}; {excuse}")
         agreements.append(replace(agreement, message=agreement.message and name + agreement.message))
@@ -80,12 +102,13 @@ def worst(agreements: Iterable[Agreement]) -> Agreement:
     return Agreement(status, digits, "; ".join(messages[:_SHOWN] + more))
 
 
-def _judge(actual: Any, expected: Any, rule: Rule | None) -> Agreement:
+def _judge(actual: Any, expected: Any, rule: Rule | None, approximate: bool) -> Agreement:
     try:
         pair = align(actual, expected)
     except MisalignedError as problem:
         return Agreement("fail", None, str(problem))
-    return (rule or strictest_rule(pair)).judge(pair)
+    rule = rule or strictest_rule(pair)
+    return (rule.approximate() if approximate and isinstance(rule, Close) else rule).judge(pair)
 
 
 def _compare_refusals(actual: Answer, expected: Answer, evidence: Wobble | None) -> Agreement:

@@ -1,7 +1,7 @@
 """How a quantity is compared: exactly, to a tolerance, up to sign, as tied labels or within error bars."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal, Protocol
 
 import numpy as np
@@ -40,41 +40,49 @@ class Close:
     """Each element within `(relative + GROWTH * condition) * |expected| + GROWTH * noise`.
 
     `condition` and `noise` say how far the exact result moves, in relative and in absolute terms, per unit
-    of relative change in the inputs. Both broadcast against the expected value.
+    of relative change in the inputs. `scale` is the quantity's natural size, against which an element counts
+    as zero. All three broadcast against the expected value.
     """
 
     condition: ArrayLike = 1.0
     noise: ArrayLike = 0.0
+    scale: ArrayLike = 0.0
     relative: float = tolerance.ROUNDING
     up_to_sign: bool = False
     """Each column may be negated as a whole."""
+
+    @classmethod
+    def beside(cls, scale: ArrayLike, condition: ArrayLike = 1.0) -> "Close":
+        """For a sum of terms of size `scale`, which may cancel to nothing."""
+        return cls(noise=np.multiply(scale, condition), scale=scale)
+
+    def approximate(self) -> "Close":
+        factor = max(tolerance.APPROXIMATION / self.relative, 1.0)
+        return replace(self, relative=self.relative * factor, noise=np.multiply(self.noise, factor))
 
     @np.errstate(invalid="ignore", divide="ignore", over="ignore")
     def judge(self, pair: Pair) -> Agreement:
         if not (is_numeric(pair.actual) and is_numeric(pair.expected)):
             return Exact().judge(pair)
         pair = Pair(self._oriented(pair), pair.expected.astype(float), pair.axes)
-        size = np.abs(pair.expected)
-        differ = unequal(pair)
-        error = np.where(differ, np.abs(pair.actual - pair.expected), 0.0)
+        differ, size = unequal(pair), np.abs(pair.expected)
+        error = np.abs(pair.actual - pair.expected)
         spread = tolerance.GROWTH * np.asarray(self.condition, dtype=float)
-        noise = tolerance.GROWTH * np.asarray(self.noise, dtype=float)
+        noise = tolerance.GROWTH * np.asarray(self.noise, dtype=float) + tolerance.UNDERFLOW
+        meaningful = tolerance.MEANINGFUL * np.fmax(size, self.scale) + tolerance.UNDERFLOW
 
-        # A zero has no significant digits, so elements lost in the noise on both sides are not counted.
-        counted = differ & ~(np.maximum(size, np.abs(pair.actual)) <= noise)
-        shares = np.nan_to_num(np.where(counted, error / size, 0.0), nan=1.0)
+        # A zero has no significant digits, so an element that is zero to within rounding is not counted.
+        is_zero = np.maximum(size, np.abs(pair.actual)) <= np.minimum(noise, meaningful)
+        shares = np.where(differ & ~is_zero, np.nan_to_num(error / size, nan=1.0), 0.0)
         digits = _digits(float(shares.max(initial=0.0)))
 
-        def beyond(share: ArrayLike) -> NDArray[np.bool_]:
-            within = np.isfinite(error) & (error <= (self.relative + np.asarray(share)) * size + noise)
-            return np.asarray(differ & ~within)
-
-        wrong = beyond(spread) & ~(spread >= 1)
+        is_bounded = np.isfinite(error) & (error <= (self.relative + spread) * size + noise)
+        wrong = differ & ~is_bounded & ~(spread >= 1)
         if wrong.any():
             return Agreement("fail", digits, pair.describe(wrong, shares))
-        doubtful = beyond(np.fmin(spread, tolerance.MEANINGFUL))
+        doubtful = differ & ~(is_bounded & (error <= meaningful))
         if doubtful.any():
-            evidence = "; so ill-conditioned that both lie within the rounding error bound"
+            evidence = "; so ill-conditioned that both lie within the bound on rounding error"
             return Agreement("excused", digits, pair.describe(doubtful, shares) + evidence)
         return Agreement("pass", digits)
 

@@ -5,15 +5,13 @@ from statistics import NormalDist
 
 EPSILON = sys.float_info.epsilon
 ALL_DIGITS = 16.0
+UNDERFLOW = sys.float_info.min / EPSILON
 
 ROUNDING = 1e-11
 """Relative difference allowed between two direct computations of a well-conditioned number."""
 
-QUADRATURE = 1e-7
-"""The same where one side integrates or searches numerically."""
-
-ITERATION = 1e-4
-"""The same between iterations that stop by different rules."""
+APPROXIMATION = 1e-6
+"""The same where one side integrates, searches, or iterates to a stopping rule of its own."""
 
 GROWTH = 100 * EPSILON
 """Backward error granted to a stable algorithm. Times the condition number, it bounds the forward error."""

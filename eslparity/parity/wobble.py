@@ -35,11 +35,7 @@ class Wobble:
         gap = _gaps(actual, original)
         # An element that stood still may still differ by rounding.
         rounding = tolerance.ROUNDING * np.nan_to_num(_gaps(np.zeros(np.shape(original)), original), posinf=0)
-        return (
-            self._excuse
-            if reach.any() and (gap <= tolerance.WOBBLE_FACTOR * reach + rounding).all()
-            else None
-        )
+        return self._excuse if reach.any() and (gap <= tolerance.WOBBLE_FACTOR * reach + rounding).all() else None
 
     def excuse_refusal(self) -> str | None:
         undecided = len({answer.refusal is None for answer in self._answers}) == 2

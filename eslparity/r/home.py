@@ -11,15 +11,13 @@ from typing import Literal
 
 import platformdirs
 
-from eslparity.errors import RUnavailableError
+from eslparity.errors import RNotInstalledError, RUnavailableError
 
 INSTALL_HINT = "Run `eslparity r install` to get a private R."
 
 _PACKAGE = Path(__file__).parents[1]
 # The wheel carries r_reference inside the package; a checkout has it beside the package.
-REFERENCE = (
-    _PACKAGE / "r_reference" if (_PACKAGE / "r_reference").is_dir() else _PACKAGE.parent / "r_reference"
-)
+REFERENCE = _PACKAGE / "r_reference" if (_PACKAGE / "r_reference").is_dir() else _PACKAGE.parent / "r_reference"
 
 
 @dataclass(frozen=True)
@@ -56,11 +54,7 @@ class PrivateR:
 
 
 def home() -> Path:
-    return (
-        Path(os.environ.get("ESLPARITY_HOME") or platformdirs.user_data_dir("eslparity"))
-        .expanduser()
-        .resolve()
-    )
+    return Path(os.environ.get("ESLPARITY_HOME") or platformdirs.user_data_dir("eslparity")).expanduser().resolve()
 
 
 def pointer() -> Path:
@@ -86,9 +80,7 @@ def find_r() -> Installation:
     if has_own and wanted != "private":
         return Installation("own", Path(sys.executable))
     if wanted == "own":
-        raise RUnavailableError(
-            "ESLPARITY_R=own needs R on PATH and the `r` extra. Install them, or unset it."
-        )
+        raise RUnavailableError("ESLPARITY_R=own needs R on PATH and the `r` extra. Install them, or unset it.")
     if private := private_r():
         return private.installation
-    raise RUnavailableError(f"R is not installed. {INSTALL_HINT}")
+    raise RNotInstalledError(f"R is not installed. {INSTALL_HINT}")

@@ -32,9 +32,7 @@ def install(packages: Sequence[str], say: Callable[[str], None], *, show_progres
         if not re.fullmatch(r"[A-Za-z][A-Za-z0-9.]*", package):
             raise InputError(f"{package!r} is not the name of an R package. Give it as library() takes it.")
     if re.search(r"\s", str(home())):
-        raise InputError(
-            f"R cannot run from {home()}, which has a space. Set ESLPARITY_HOME to a path with none."
-        )
+        raise InputError(f"R cannot run from {home()}, which has a space. Set ESLPARITY_HOME to a path with none.")
     home().mkdir(parents=True, exist_ok=True)
     lock = FileLock(home() / "install.lock")
     try:
@@ -64,9 +62,7 @@ def _missing(private: PrivateR, packages: Sequence[str]) -> list[str] | None:
     return [package for package in packages if package.lower() not in present]
 
 
-def _build(
-    current: PrivateR | None, packages: list[str], say: Callable[[str], None], show_progress: bool
-) -> PrivateR:
+def _build(current: PrivateR | None, packages: list[str], say: Callable[[str], None], show_progress: bool) -> PrivateR:
     # The R that is being replaced stays until the next installation, since workers may be running on it.
     for folder in home().glob(f"{_FOLDER_PREFIX}*"):
         if current is None or folder != current.prefix:
@@ -79,9 +75,7 @@ def _build(
     try:
         asyncio.run(rattler.install(records, built.prefix, home() / "cache", show_progress=show_progress))
     except Exception as problem:  # rattler's errors share no base class
-        raise EslparityError(
-            f"Installing R failed: {problem}. Check the network and disk, then retry."
-        ) from None
+        raise EslparityError(f"Installing R failed: {problem}. Check the network and disk, then retry.") from None
     RSession(built.installation).close()
     write_atomically(pointer(), json.dumps({"prefix": built.prefix.name, "packages": packages}))
     return built
@@ -104,6 +98,4 @@ async def _solve(current: PrivateR | None, packages: list[str]) -> list[rattler.
             " Check the spelling, or use your own R with the `r` extra."
         ) from None
     except Exception as problem:
-        raise EslparityError(
-            f"Could not reach conda-forge: {problem}. Check the network, then retry."
-        ) from None
+        raise EslparityError(f"Could not reach conda-forge: {problem}. Check the network, then retry.") from None

@@ -15,6 +15,7 @@ from typing import Any, Literal
 from eslparity.errors import RUnavailableError
 from eslparity.r.home import INSTALL_HINT, REFERENCE, Installation
 
+FOLDER_PREFIX = "eslparity-worker-"
 START_SECONDS = 60.0
 OUTPUT_BYTES = 200_000
 """How much of what R prints is kept. The rest is read and dropped, so that a flood fills nothing."""
@@ -33,7 +34,7 @@ class Worker:
         environment: Mapping[str, str] | None = None,
     ) -> None:
         self.installation = installation
-        self._folder = tempfile.TemporaryDirectory(prefix="eslparity-", ignore_cleanup_errors=True)
+        self._folder = tempfile.TemporaryDirectory(prefix=FOLDER_PREFIX, ignore_cleanup_errors=True)
         self.folder = Path(self._folder.name).resolve()
         self._messages: queue.SimpleQueue[Any] = queue.SimpleQueue()
         self._head = self._tail = b""
@@ -106,13 +107,18 @@ class Worker:
     def exit_status(self) -> int | None:
         return self._process.returncode
 
-    def close(self) -> None:
+    def wait(self) -> int:
+        """End the process group, if it still runs, and return the worker's exit status."""
         if self._process.returncode is None:
             with contextlib.suppress(ProcessLookupError, PermissionError):
                 os.killpg(self.pid, signal.SIGKILL)
             self._process.wait()
             for reader in self._readers:
                 reader.join(timeout=1)  # a process that left the group may still hold the pipes
+        return self._process.wait()
+
+    def close(self) -> None:
+        self.wait()
         assert self._process.stdin
         with contextlib.suppress(BrokenPipeError):
             self._process.stdin.close()

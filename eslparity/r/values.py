@@ -119,11 +119,7 @@ def _vector(tree: Tree) -> Any:
 
 def _shaped(values: NDArray[Any], attributes: Mapping[str, Tree]) -> Any:
     shaped = values.reshape(_vector(attributes["dim"]), order="F")
-    axes = (
-        [axis["values"] or None for axis in attributes["dimnames"]["values"]]
-        if "dimnames" in attributes
-        else []
-    )
+    axes = [axis["values"] or None for axis in attributes["dimnames"]["values"]] if "dimnames" in attributes else []
     if not any(axes) or shaped.ndim > 2:
         return shaped
     return pd.Series(shaped, axes[0]) if shaped.ndim == 1 else pd.DataFrame(shaped, axes[0], axes[1])

@@ -95,9 +95,7 @@ class _Envelope:
             ratio = math.prod(odds * (n + 1) / step - odds for step in steps)
             return v <= ratio if count > mode else v * ratio <= 1
         gap = math.log(v) + distance**2 / (2 * self.variance)
-        squeeze = (
-            distance / self.variance * ((distance * (distance / 3 + 0.625) + 1 / 6) / self.variance + 0.5)
-        )
+        squeeze = distance / self.variance * ((distance * (distance / 3 + 0.625) + 1 / 6) / self.variance + 0.5)
         if abs(gap) > squeeze:
             return gap < 0
         at_mode, at_count = (mode + 1, n - mode + 1), (count + 1, n - count + 1)

@@ -33,7 +33,7 @@ class Twister:
 
     def take(self, count: int) -> Floats:
         uniforms = self._bits.random_raw(count).view(np.int64) * 2.0**-32
-        return np.maximum(uniforms, _SMALLEST, out=uniforms)
+        return np.asarray(np.maximum(uniforms, _SMALLEST, out=uniforms))
 
     def peek(self, count: int) -> Floats:
         """The next uniforms, for a method that learns only from their values how many it needs."""

@@ -61,9 +61,7 @@ def _by_alias_table(twister: Twister, prob: Floats, size: int, rounding: bool) -
         cell = spot.astype(np.intp)
         return np.where(spot < share[cell] + cell, cell, donor[cell])
     with twister.one_by_one() as uniforms:
-        draws = np.array([(next_index(uniforms, n, rounding), next(uniforms)) for _ in range(size)]).reshape(
-            -1, 2
-        )
+        draws = np.array([(next_index(uniforms, n, rounding), next(uniforms)) for _ in range(size)]).reshape(-1, 2)
     cell = draws[:, 0].astype(np.intp)
     return np.where(draws[:, 1] < share[cell], cell, donor[cell])
 

@@ -1,0 +1,53 @@
+"""The formula method: any model from a formula and a frame, with its model matrix among the quantities."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from eslparity import formula as fitting
+from eslparity import models
+from eslparity.catalog.conditioning import Problem
+from eslparity.catalog.discriminant import discriminant_quantities, discriminant_rules
+from eslparity.catalog.glm import glm_quantities, glm_rules
+from eslparity.catalog.lm import lm_quantities, lm_rules
+from eslparity.catalog.quantities import label_texts
+from eslparity.parity import Close, Method, Rules, Values
+
+_POLYNOMIAL_CONDITION = 1e3
+"""R gets poly's columns from the QR of a table of powers, which costs it up to this much."""
+
+
+def _compute(formula: str, data: pd.DataFrame, model: str, new: pd.DataFrame | None = None, **options: Any) -> Values:
+    """lda and qda need `new`. `weights` and `subset` are R expressions."""
+    fit = getattr(fitting, model)(formula, data, **options)
+    single = fit.fits[0] if isinstance(fit, models.MultipleFit) else fit
+    design = single._design
+    values: dict[str, Any] = {"design": pd.DataFrame(design.matrix, columns=design.names)}
+    if new is not None:
+        values["new_design"] = pd.DataFrame(design.new_rows(new), columns=design.names)
+    if model in ("lda", "qda"):
+        return {**values, "groups": label_texts(fit.levels[fit._codes]), **discriminant_quantities(fit, new, seed=1)}
+    values["y"] = fit.y if single is fit else np.column_stack([each.y for each in fit.fits])
+    values["weights"] = single.weights
+    values["offset"] = np.zeros(len(single.y)) if design.offset is None else design.offset
+    return values | (lm_quantities(fit, new) if model == "lm" else glm_quantities(fit, new))
+
+
+def _rules(inputs: Values, reference: Values) -> Rules:
+    x = np.asarray(reference["design"], dtype=float)
+    new = np.asarray(reference.get("new_design", x[:0]), dtype=float)
+    columns = Close.beside(np.abs(x).max(axis=0), _POLYNOMIAL_CONDITION)
+    rules = {"design": columns, "new_design": columns}
+    if inputs["model"] in ("lda", "qda"):
+        arrays = {"x": x, "g": np.ravel(reference["groups"]), "new": new, "seed": 1}
+        return {**rules, **discriminant_rules(inputs["model"] == "lda", arrays, reference)}
+    y, weights, offset = (np.array(reference[name], dtype=float, ndmin=1) for name in ("y", "weights", "offset"))
+    problem = Problem(x, y, weights, offset, new)
+    rules |= {"y": Close.beside(np.abs(y).max()), "offset": Close.beside(np.abs(offset).max())}
+    if inputs["model"] == "lm":
+        return {**rules, **lm_rules(problem, reference)}
+    return {**rules, **glm_rules(problem, inputs.get("family", "gaussian"), inputs.get("link"), reference)}
+
+
+FORMULA = Method("formula", "formula", _compute, _rules, ("data",))

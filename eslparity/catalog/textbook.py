@@ -1,0 +1,45 @@
+"""Gaussian classifiers straight from their definitions, as closed forms for the models to meet."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from scipy import special
+
+from eslparity.arrays import Floats
+from eslparity.parity import Values
+
+Covariances = Callable[[list[Floats]], list[Floats]]
+"""From the centred rows of each class to the covariance of each."""
+
+
+def pooled(centred: list[Floats]) -> list[Floats]:
+    scatter = sum(rows.T @ rows for rows in centred)
+    return [np.asarray(scatter / (sum(map(len, centred)) - len(centred)))] * len(centred)
+
+
+def separate(centred: list[Floats]) -> list[Floats]:
+    return [rows.T @ rows / (len(rows) - 1) for rows in centred]
+
+
+def diagonal(centred: list[Floats]) -> list[Floats]:
+    return [np.diag(np.diag(covariance)) for covariance in pooled(centred)]
+
+
+def gaussian_posterior(covariances: Covariances, x: Any, g: Any, new: Any, leave_one_out: bool = False) -> Values:
+    """Leaving one out refits the model for each row, and keeps the priors of the whole sample."""
+    levels, counts = np.unique(g, return_counts=True)
+
+    def posterior(rows: Any, points: Floats) -> Floats:
+        classes = [x[rows][g[rows] == level] for level in levels]
+        joint = []
+        for own, count, spread in zip(classes, counts, covariances([c - c.mean(axis=0) for c in classes]), strict=True):
+            away = points - own.mean(axis=0)
+            distances = np.sum(away @ np.linalg.inv(spread) * away, axis=1)
+            joint.append(np.log(count) - (distances + np.log(np.linalg.det(spread))) / 2)
+        return np.asarray(special.softmax(np.column_stack(joint), axis=1))
+
+    values = {"posterior": posterior(slice(None), new)}
+    if leave_one_out:
+        values["left_out"] = np.vstack([posterior(np.arange(len(x)) != i, x[[i]]) for i in range(len(x))])
+    return values

@@ -1,0 +1,71 @@
+"""`eslparity verify` and `eslparity record`."""
+
+from contextlib import ExitStack
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from eslparity.cli.output import AsJson, HtmlFile, finish, require_writable
+from eslparity.errors import RNotInstalledError
+
+
+class RMode(StrEnum):
+    AUTO = "auto"
+    LIVE = "live"
+    RECORDED = "recorded"
+
+
+def verify(
+    r: Annotated[
+        RMode, typer.Option("--r", help="auto uses live R if one is installed. live never falls back.")
+    ] = RMode.AUTO,
+    pattern: Annotated[str, typer.Option("-k", metavar="PATTERN", help="Only checks whose id or subject has it.")] = "",
+    as_json: AsJson = False,
+    html: HtmlFile = None,
+) -> None:
+    """Check every model and formula against R, closed forms and properties."""
+    require_writable(html)
+    from eslparity.catalog.verification import verify
+    from eslparity.r.session import RSession
+    from eslparity.render import verification
+    from eslparity.sources.live import LiveR
+    from eslparity.sources.recorded import RecordedR
+
+    with ExitStack() as stack:
+        live = r == RMode.LIVE or (r == RMode.AUTO and _r_is_installed())
+        report = verify(LiveR(stack.enter_context(RSession())) if live else RecordedR(), pattern)
+    finish(
+        report,
+        as_json=as_json,
+        html=html,
+        show=lambda console: verification.show(report, console),
+        page=lambda: verification.page(report),
+    )
+
+
+def record(
+    folder: Annotated[Path | None, typer.Option("--to", help="Write here, and leave the shipped ones alone.")] = None,
+) -> None:
+    """Record R's answers under r_reference/, for verify and audit to use without R."""
+    from eslparity.catalog.verification import r_cases
+    from eslparity.r.session import RSession
+    from eslparity.sources.live import LiveR
+    from eslparity.sources.recorded import RECORDINGS, record
+
+    with RSession() as session:
+        cases = r_cases()
+        paths = record(cases, LiveR(session), folder or RECORDINGS)
+        typer.echo(f"Recorded {len(cases)} answers of R {session.versions['R']} in {paths[0].parent}.")
+
+
+def _r_is_installed() -> bool:
+    """An R that is there but broken is an error, not a reason to fall back."""
+    from eslparity.r.home import find_r
+
+    try:
+        find_r()
+    except RNotInstalledError:
+        return False
+    return True
