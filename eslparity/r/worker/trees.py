@@ -24,7 +24,7 @@ def build(tree: dict[str, Any]) -> Any:
         vector, code = _NUMERIC[kind]
         built = vector.from_memoryview(memoryview(values).cast(code)) if values else vector([])
     for name, attribute in tree["attributes"].items():
-        built.do_slot_assign(name, build(attribute))
+        built = rinterface.baseenv["attr<-"](built, name, build(attribute))  # a slot would not mark a class
     return built
 
 
