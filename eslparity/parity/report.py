@@ -50,6 +50,11 @@ class Finding:
     file: str
     line: int | None
     message: str
+    """What happened, ending in the effect."""
+    effect: str = ""
+    fix: str = ""
+    source: str = ""
+    """The text of the line."""
 
 
 @dataclass(frozen=True)

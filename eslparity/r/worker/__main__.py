@@ -57,9 +57,7 @@ def _start_r(job: str) -> Any:
     return rinterface
 
 
-def _run_script(
-    rinterface: Any, trees: Any, reference: Path, request: Any, send: Callable[[Any], None]
-) -> None:
+def _run_script(rinterface: Any, trees: Any, reference: Path, request: Any, send: Callable[[Any], None]) -> None:
     """Hand the process over to R's top level, which sends events and never returns."""
     from rpy2 import situation
 
@@ -72,7 +70,8 @@ def _run_script(
     code = base["new.env"](parent=base)
     for path in (reference / "bridge.R", *sorted(reference.glob("scripts/*.R"))):
         base["sys.source"](str(path), code)
-    code["deliver"] = rinterface.rternalize(deliver)
+    callback = rinterface.rternalize(deliver)  # named, because R's handle does not keep it alive
+    code["deliver"] = callback
     code["prepare"](trees.build_plain(request), _CONSOLE)
     ctypes.CDLL(situation.get_rlib_path(os.environ["R_HOME"], os.uname().sysname)).run_Rmainloop()
 

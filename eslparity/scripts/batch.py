@@ -1,0 +1,55 @@
+"""Check many scripts: R runs them side by side, and this thread judges each as it ends."""
+
+import threading
+from collections.abc import Callable, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from eslparity.r.home import find_r
+from eslparity.scripts.limits import Settings
+from eslparity.scripts.running import Transcript, run_script
+
+if TYPE_CHECKING:
+    from eslparity.scripts.report import ScriptResult, ScriptsReport
+
+
+def check_scripts(
+    paths: Sequence[Path],
+    settings: Settings,
+    *,
+    jobs: int = 1,
+    cancel: threading.Event | None = None,
+    on_result: Callable[["ScriptResult"], None] = lambda result: None,
+) -> "ScriptsReport":
+    """Setting `cancel` stops the scripts, and the report holds what they had done by then."""
+    r, stop = find_r(), cancel or threading.Event()
+    if min(jobs, len(paths)) > 1:
+        settings = replace(settings, blas_threads=1)
+    waiting = list(reversed(paths))
+    running: set[Future[Transcript]] = set()
+    results = {}
+    with ThreadPoolExecutor(jobs) as pool:
+
+        def top_up() -> None:
+            # A transcript holds data until it is judged, so R may run only a little ahead.
+            while waiting and len(running) < 2 * jobs:
+                running.add(pool.submit(run_script, waiting.pop(), r, settings, stop))
+
+        try:
+            top_up()
+            from eslparity.scripts.judging import judge  # loads while R starts
+            from eslparity.scripts.report import ScriptsReport
+
+            while running:
+                for finished in wait(running, return_when=FIRST_COMPLETED).done:
+                    running.remove(finished)
+                    top_up()
+                    transcript = finished.result()
+                    results[transcript.document.path] = result = judge(transcript)
+                    on_result(result)
+        except BaseException:
+            stop.set()
+            raise
+    return ScriptsReport.of([results[path] for path in paths])

@@ -1,0 +1,21 @@
+"""What one script may use. The command line shows these defaults, so nothing heavy is imported here."""
+
+from dataclasses import dataclass
+
+FIRST_CALLS = 20
+"""Calls examined at each call site. After them, every call whose number is a power of two."""
+
+CAPTURED_BYTES = 200e6
+"""Once a script's captured inputs take this much, only the first call of each site is examined."""
+
+WRITTEN_BYTES = 1e9
+"""What a script may add to its scratch copy and its temporary folder."""
+
+
+@dataclass(frozen=True)
+class Settings:
+    seconds: float = 120.0
+    gigabytes: float = 2.0
+    scratch_megabytes: float = 200.0
+    sample_kind: str = "rejection"
+    blas_threads: int | None = None

@@ -1,0 +1,133 @@
+"""Rows that the script treats as held out were used to fit.
+
+Two things must both be shown. The rows are the same observations, not natural repeats of discrete values.
+And the script means them to be new: predicting training rows on purpose is no mistake.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from eslparity.scripts.captures import Prediction, Rows, Run
+from eslparity.scripts.flags import Flag, by_site, count
+
+CODE = "train-test-overlap"
+
+_CHANCE = 1e-5
+_WORD = r"(?<![a-z])(?:{0})|(?-i:(?<=[a-z])(?=[A-Z]))(?:{0})"
+_HELD_OUT = re.compile(_WORD.format(r"x?test|x?tst|val(?:id|(?![a-z]))|hold|held|unseen|te(?![a-z])"), re.I)
+_ALL_BUT = re.compile(r"\[[-!]([A-Za-z][\w.]*)")
+_ONE_FOLD = re.compile(r"fold\w* ==|\[[\w.]*folds?\[", re.I)
+_TRAINING = re.compile(r"train|apparent|in.?sample|resub", re.I)
+
+
+@dataclass(frozen=True)
+class _Overlap:
+    prediction: Prediction
+    shared: int
+    chance: float
+    """That as many rows would agree in two independent samples."""
+    covers_training: bool
+
+
+def find(run: Run) -> Iterator[Flag]:
+    for site in by_site(run.predictions):
+        meant = [overlap for each in site if (overlap := _overlap(each)) and _is_meant_as_new(overlap, run)]
+        # The folds of a loop may be too small to prove anything one by one.
+        if 2 * len(meant) > len(site) and np.prod([overlap.chance for overlap in meant]) < _CHANCE:
+            first = meant[0]
+            assert first.prediction.test
+            yield Flag(
+                CODE,
+                "mistake",
+                first.prediction.facts,
+                "The test rows are not new to the model.",
+                f"{first.shared:,} of {count(len(first.prediction.test.X), 'test row')} were used to fit,"
+                " so the test error is too optimistic.",
+                "Split once, as in d[train, ] and d[-train, ] (or !train for a logical), and fit to the first.",
+            )
+
+
+def _is_meant_as_new(overlap: _Overlap, run: Run) -> bool:
+    prediction = overlap.prediction
+    assert prediction.fit
+    assert prediction.test
+    train = prediction.fit.rows
+    resampled = train.names is not None and len(set(map(_original_name, train.names))) < len(train.names)
+    if overlap.covers_training and (resampled or len(set(_keys(train, False))) < 0.8 * len(train.X)):
+        return False  # a bootstrap fit, scored on the original data
+    target = re.split(r"<-|=", run.text(prediction.facts["line"]))[0].partition("(")[0]
+    if _is_the_rest(overlap, len(train.X), len(prediction.test.X)):
+        return True
+    if _TRAINING.search(target):
+        return False
+    if _HELD_OUT.search(prediction.named):
+        # `d[-test, ]` is the training set, and rbind(train, test) is both.
+        return not re.search(r"\[\s*[-!]|!=", prediction.named) and not _TRAINING.search(prediction.named)
+    # Two samples that each have rows of their own were drawn to be different.
+    partly = overlap.shared < len(prediction.test.X) and not overlap.covers_training and not resampled
+    return partly and (prediction.fit.model == "knn" or bool(_HELD_OUT.search(target)))
+
+
+def _is_the_rest(overlap: _Overlap, training_rows: int, test_rows: int) -> bool:
+    """Whether the script picks the rows as those left out: d[-train, ], or one fold."""
+    named = overlap.prediction.named
+    all_but = _ALL_BUT.search(named)
+    if all_but and _TRAINING.search(all_but[1]):
+        return True
+    # The very rows of the fit give the training error, and all but a few are the data less its outliers.
+    if overlap.shared == test_rows and test_rows > 0.9 * training_rows:
+        return False
+    if all_but:
+        return not _HELD_OUT.search(all_but[1]) and "fold" not in all_but[1]
+    return bool(_ONE_FOLD.search(named))
+
+
+def _overlap(prediction: Prediction) -> _Overlap | None:
+    fit, test = prediction.fit, prediction.test
+    if fit is None or test is None or prediction.facts.get("ignored") or not len(test.X):
+        return None
+    with_response = test.y is not None and np.ndim(test.y) == np.ndim(fit.rows.y) == 1
+    train_keys, test_keys = _keys(fit.rows, with_response), _keys(test, with_response)
+    # Without responses, equal rows in equal order may be a fixed design with fresh noise.
+    if not with_response and fit.model in ("lm", "glm") and train_keys == test_keys:
+        return None
+    frequency = Counter(train_keys)
+    covers = frequency.keys() <= set(test_keys)
+    if fit.rows.names and test.names:
+        named = dict(zip(map(_original_name, fit.rows.names), train_keys, strict=True))
+        pairs = [(named.get(_original_name(n)), key) for n, key in zip(test.names, test_keys, strict=True)]
+        twins = [(ours, theirs) for ours, theirs in pairs if ours is not None]
+        if twins and all(ours == theirs for ours, theirs in twins):
+            observed = Counter(named.values())
+            chance = np.prod([observed[key] / len(named) for key in {key for _, key in twins}])
+            return _Overlap(prediction, len(twins), float(chance), covers)
+    # Names were lost or renumbered. Values must do, if there are enough of them not to be a grid.
+    distinct = max(len(np.unique(fit.rows.X[:, j])) for j in fit.rows.features or [0])
+    if not with_response and (fit.model in ("lm", "glm") or len(fit.rows.features) < 2 or distinct < 10):
+        return None
+    # A new row repeats a training row about as often as one training row repeats another.
+    repeats = (sum(n for n in frequency.values() if n > 1) + 1) / (len(train_keys) + 1)
+    unique_test = set(test_keys)
+    hits = len(unique_test & frequency.keys())
+    if not hits:
+        return None
+    chance = special.bdtrc(hits - 1, len(unique_test), min(1.0, 2 * repeats))
+    return _Overlap(prediction, sum(key in frequency for key in test_keys), float(chance), covers)
+
+
+def _keys(rows: Rows, with_response: bool) -> list[tuple[bytes, object]]:
+    # In single precision, because poly() and scale() rebuild a row with other rounding.
+    values = rows.X.astype(np.float32) + np.float32(0)
+    labels = np.asarray(rows.y).tolist() if with_response else [None] * len(values)
+    return [(row.tobytes(), None if pd.isna(y) else y) for row, y in zip(values, labels, strict=True)]
+
+
+def _original_name(name: str | None) -> str:
+    """R calls the second copy of row 7 "7.1"."""
+    return re.sub(r"\.\d+$", "", name or "")
