@@ -92,12 +92,11 @@ def _require_outputs(scripts: Sequence[Path], csv: Path | None, html: Path | Non
 
     if csv and html and csv.resolve() == html.resolve():
         raise InputError(f"--csv and --html both name {csv}. Give each its own file.")
-    for path in filter(None, (csv, html)):
-        require_writable(path)
-        if path.suffix.lower() in SUFFIXES or (path.exists() and any(map(path.samefile, scripts))):
-            raise InputError(f"{path} is the name of a script. Name another file for the report.")
-    # The scripts' data is in CSV files too, and knitr leaves pages beside them.
     for path, mark in ((csv, b"file,status,finished,"), (html, b"eslparity</title>")):
+        require_writable(path)
+        if path and (path.suffix.lower() in SUFFIXES or (path.exists() and any(map(path.samefile, scripts)))):
+            raise InputError(f"{path} is the name of a script. Name another file for the report.")
+        # The scripts' data is in CSV files too, and knitr leaves pages beside them.
         if path and path.is_file() and path.stat().st_size:
             with path.open("rb") as existing:
                 if mark not in existing.read(1000):

@@ -29,13 +29,9 @@ def coverage(report: ScriptsReport) -> str:
     silenced = f" {count(total('silenced'), 'finding')} silenced." if total("silenced") else ""
     if not total("sites_checked"):
         return f"No model was recomputed, so this is not a pass.{silenced}"
-    digits = [check.digits for check in report.checks if check.status == "pass" and check.digits is not None]
-    agreement = (
-        f"; those that agree with R {report.r.version} do so to {int(min(digits))} digits or more" if digits else ""
-    )
     return (
         f"Recomputed {total('sites_checked'):,} of {count(len(report.checks), 'call site')}"
-        f" ({total('calls_checked'):,} of {count(total('calls_seen'), 'call')}){agreement}.{silenced}"
+        f" ({total('calls_checked'):,} of {count(total('calls_seen'), 'call')}).{silenced}"
     )
 
 

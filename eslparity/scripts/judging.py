@@ -40,7 +40,7 @@ def judge(transcript: Transcript) -> ScriptResult:
         gravest.setdefault((flag.at["line"] or 0, flag.code), flag)
     findings = [_finding(gravest[key], file, run) for key in sorted(gravest)]
     heard = tuple(finding for finding in findings if not _is_silenced(finding.code, run.text(finding.line)))
-    finished = not (transcript.stop or run.events["syntax_error"])
+    finished = not (transcript.stop or run.events["syntax_error"] or any(q["left"] for q in run.events["quit"]))
     return ScriptResult(
         file, tuple(checks), heard, len(findings) - len(heard), finished, transcript.output, transcript.r_version
     )

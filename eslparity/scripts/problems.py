@@ -7,10 +7,14 @@ from eslparity.scripts.captures import Facts, Run
 from eslparity.scripts.flags import Flag, count
 
 _QUOTED = r"""['"‘“]([^'"’”]+)['"’”]"""  # noqa: RUF001
-_MISSING_PACKAGE = re.compile(rf"there is no package called {_QUOTED}")
+_MISSING_PACKAGE = re.compile(
+    rf"there is no package called {_QUOTED}|[Pp]ackage {_QUOTED} (?:is )?(?:essential|required|needed)"
+)
 _MISSING_NAME = re.compile(rf"object {_QUOTED}.* not found|could not find function {_QUOTED}")
 _MISSING_FILE = re.compile(rf"cannot open (?:compressed )?file {_QUOTED}|{_QUOTED} does not exist")
 _NO_PLOT = re.compile(r"plot\.new has not been called|cannot shut down device")
+_OPENS_PLOT = re.compile(r"plot|^(hist|curve|image|contour|pairs|qqnorm|pdf|png|jpeg)$")
+_ASSIGNED = re.compile(r"^\s*([\w.]+)\s*(?:<-|=(?!=))", re.MULTILINE)
 _OUT_OF_MEMORY = re.compile(r"vector memory (limit|exhausted)|cannot allocate")
 _BRING_NAMES = {"library", "require", "attach", "load", "source", "data"}
 _SHOWN_LINES = 8
@@ -30,7 +34,7 @@ class Problems:
         self._causes: list[_Cause] = []
         self._broken: dict[str, _Cause] = {}
         self._lost_names: _Cause | None = None
-        self._latest: _Cause | None = None
+        self._lost_plot: _Cause | None = None
         self._downloads: dict[str, _Cause] = {}
         self.doubtful: set[int] = set()
         """The statements that ran on values which an earlier failure left stale."""
@@ -56,7 +60,9 @@ class Problems:
             elif kind == "absent_package":
                 self._lost_names = self._add(replace(_describe(facts), severity="note"))
             elif kind == "syntax_error":
-                self._lost_names = self._add(_syntax_error(facts, self._run.text(facts["line"])))
+                cause = self._add(_syntax_error(facts, self._run.text(facts["line"])))
+                unread = "\n".join(self._run.lines[facts["line"] - 1 : facts["last"]])
+                self._broken |= dict.fromkeys(_ASSIGNED.findall(unread), cause)
             else:
                 inherited = self._fail(statement, facts, inherited)
         for name in statement["assigns"]:
@@ -72,11 +78,12 @@ class Problems:
         else:
             flag = _describe(failure)
             cause = self._add(replace(flag, severity="note") if statement["may_fail"] else flag)
-            if name := _missing_name(failure["message"]):
+            if name := _first_name(_MISSING_NAME, failure["message"]):
                 self._broken[name] = cause
         if _BRING_NAMES.intersection(statement["uses"]):
             self._lost_names = cause
-        self._latest = cause
+        if any(map(_OPENS_PLOT.search, statement["uses"])):
+            self._lost_plot = cause
         return cause
 
     def _earlier_cause(self, failure: Facts, inherited: _Cause | None) -> _Cause | None:
@@ -84,10 +91,10 @@ class Problems:
         if _MISSING_PACKAGE.search(message):
             fix = _describe(failure).fix
             return next((cause for cause in self._causes if cause.flag.fix == fix), None)
-        if name := _missing_name(message):
+        if name := _first_name(_MISSING_NAME, message):
             return self._broken.get(name) or inherited or self._lost_names
         if _NO_PLOT.search(message):
-            return inherited or self._latest
+            return inherited or self._lost_plot
         return self._downloads.get(_missing_file(failure).rpartition("/")[2]) or inherited
 
     def _add(self, flag: Flag) -> _Cause:
@@ -106,15 +113,14 @@ def _with_knock_ons(cause: _Cause) -> Flag:
     return replace(cause.flag, severity=severity, effect=f"{cause.flag.effect} {effect}".strip())
 
 
-def _missing_name(message: str) -> str:
-    match = _MISSING_NAME.search(message)
+def _first_name(pattern: re.Pattern[str], message: str) -> str:
+    match = pattern.search(message)
     return match[1] or match[2] if match else ""
 
 
 def _missing_file(failure: Facts) -> str:
     warned = failure.get("warning") if "cannot open" in failure["message"] else None
-    match = _MISSING_FILE.search(f"{failure['message']} {warned or ''}")
-    return match[1] or match[2] if match else ""
+    return _first_name(_MISSING_FILE, f"{failure['message']} {warned or ''}")
 
 
 def _describe(failure: Facts) -> Flag:
@@ -122,9 +128,9 @@ def _describe(failure: Facts) -> Flag:
     if code := failure.get("stand_in"):
         fix = "Put the file beside the script, and read it by its name."
         return Flag(code, "note", failure, f"{message} is not done in a check.", fix=fix)
-    if package := _MISSING_PACKAGE.search(message):
-        cause = f"The package {package[1]} is not installed."
-        return Flag("missing-package", "error", failure, cause, fix=f"Run `eslparity r install {package[1]}`.")
+    if package := _first_name(_MISSING_PACKAGE, message):
+        cause = f"The package {package} is not installed."
+        return Flag("missing-package", "error", failure, cause, fix=f"Run `eslparity r install {package}`.")
     if file := _missing_file(failure):
         name = re.split(r"[/\\]", file)[-1]
         fix = f'Put the file beside the script, and call it "{name}".'
@@ -133,7 +139,7 @@ def _describe(failure: Facts) -> Flag:
         cause = "The statement needs more memory than a script may use."
         return Flag("memory-limit", "error", failure, cause, fix="Use less memory, or raise --memory.")
     fix = ""
-    if name := _missing_name(message):
+    if name := _first_name(_MISSING_NAME, message):
         fix = f"Define {name} in the script, or load its package: a script cannot rely on an earlier console."
     return Flag("script-error", "error", failure, f"R stopped: {message.removesuffix('.')}.", fix=fix)
 

@@ -26,6 +26,7 @@ prepare <- function(request, console) {
   start_stream(run$sample_kind)
   attach_probes()
   install_stand_ins()
+  addTaskCallback(function(...) run$completed <- TRUE) # runs after each statement that does not fail
   shelf$.eslparity_advance <- advance
   shelf$.eslparity_remember <- remember_condition
 }
@@ -33,6 +34,7 @@ prepare <- function(request, console) {
 SETUP_LINE <- "globalCallingHandlers(error = .eslparity_remember, warning = .eslparity_remember)"
 
 advance <- function() {
+  run$busy <- FALSE # a stack overflow may have cut our own code short
   code <- unobserved(
     {
       close_statement()
@@ -49,8 +51,10 @@ open_statement <- function() {
   run$position <- run$position + 1L
   if (run$position > length(run$queue)) finish()
   statement <- run$statement <- run$queue[[run$position]]
-  run$error <- run$warning <- NULL
-  options(error = as.call(list(report_failure)))
+  run$error <- run$error_line <- run$warning <- NULL
+  run$completed <- FALSE
+  run$shortcuts <- list()
+  options(error = expression(NULL)) # with any handler, R carries on after an error
   if (statement$number == 1L) run$chunk <- chunk_options(statement)
   if (!statement$number %in% seq_len(statement$of)[run$chunk$eval]) {
     return(NOTHING)
@@ -75,7 +79,8 @@ open_statement <- function() {
   watch_comparisons(uses, assigns)
   if (head_of(code) %in% c(LOOPS, "if", "{") && any(LOOPS %in% all.names(code))) {
     # The JIT would compile the loop anyway, but would drop the lines of its body.
-    return(compiler::compile(code, globalenv(), list(suppressAll = TRUE), statement$span))
+    braced <- structure(call("{", code), srcref = list(statement$span, statement$span))
+    return(compiler::compile(braced, globalenv(), list(suppressAll = TRUE)))
   }
   if (isTRUE(run$chunk$inline)) call("invisible", code) else code
 }
@@ -84,6 +89,7 @@ close_statement <- function() {
   if (is.null(run$statement)) {
     return()
   }
+  if (!run$completed) report_failure()
   send_counts()
   send_thresholds()
   if (!any(c("library", "require") %in% run$statement$uses)) report_unseeded_draws()
@@ -91,7 +97,6 @@ close_statement <- function() {
 }
 
 finish <- function() {
-  try(close_statement(), silent = TRUE)
   flush(stdout())
   emit("end")
   Sys.sleep(Inf) # Python ends the process
@@ -119,13 +124,14 @@ sets_chunk_defaults <- function(code) {
   grepl("^(knitr::)?opts_(chunk|knit)\\$set$", setter)
 }
 
-# Sees the conditions that the script does not handle itself.
+# Sees the conditions that the script does not handle itself. The stack may be nearly full, so it does little.
 remember_condition <- function(condition) {
   if (run$busy) {
     return()
   }
   if (inherits(condition, "error")) {
     run$error <- condition
+    if (!inherits(condition, "stackOverflowError")) run$error_line <- unobserved(failing_line(sys.nframe()))
     return()
   }
   run$warning <- conditionMessage(condition)
@@ -135,15 +141,11 @@ remember_condition <- function(condition) {
 }
 
 report_failure <- function() {
-  depth <- sys.nframe()
-  unobserved({
-    if (in_forked_child()) tools::pskill(Sys.getpid(), tools::SIGKILL)
-    # A stack overflow reaches no calling handler.
-    message <- if (is.null(run$error)) geterrmessage() else conditionMessage(run$error)
-    emit(
-      "failure",
-      line = locate(min(depth, 200L))$line, message = paste(message, collapse = " "),
-      warning = run$warning, stand_in = run$error[["stand_in"]]
-    )
-  })
+  # An overflow of the C stack reaches no calling handler.
+  message <- if (is.null(run$error)) sub("^Error: ", "", geterrmessage()) else conditionMessage(run$error)
+  emit(
+    "failure",
+    line = run$error_line %||% run$statement$first, message = paste(message, collapse = " "),
+    warning = run$warning, stand_in = run$error[["stand_in"]]
+  )
 }

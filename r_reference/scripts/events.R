@@ -6,10 +6,12 @@ run <- new.env()
 run$busy <- FALSE
 run$sites <- new.env()
 run$unsent <- list()
+run$shortcuts <- list()
+run$cold_calls <- 1000L
 run$captured_bytes <- 0
 run$plots <- 0L
 run$fits <- 0L
-run$scalings_left <- 500L
+run$scalings_left <- 200L
 run$looks <- utils::hashtab()
 run$cuts <- list()
 run$linked_names <- c("glm", "predict.glm", "source", "load", "readRDS")
@@ -43,16 +45,29 @@ unobserved <- function(work, otherwise = function(problem) NULL) {
 
 # Counts a call at its call site, and returns the site.
 visit <- function(what, depth) {
+  shortcut <- run$shortcuts[[what]]
+  site <- if (!is.null(shortcut) && depth > shortcut$hops) lookup(shortcut$sites, sys.call(depth - shortcut$hops))
+  if (is.null(site)) site <- find_site(what, depth)
+  if (site$seen == site$reported) run$unsent[[site$key]] <- site
+  site$seen <- site$seen + 1L
+  site
+}
+
+# Also leaves a shortcut for the rest of the statement, which makes a loop's later calls cheap.
+find_site <- function(what, depth) {
   place <- locate(depth)
   key <- paste(what, place$line)
   site <- run$sites[[key]]
   if (is.null(site)) {
-    site <- list2env(list(what = what, line = place$line, seen = 0L, reported = 0L))
+    site <- list2env(list(key = key, what = what, line = place$line, seen = 0L, reported = 0L))
     run$sites[[key]] <- site
   }
-  if (site$seen == site$reported) run$unsent[[key]] <- site
-  site$seen <- site$seen + 1L
   site$call <- place$call
+  if (isTRUE(place$certain)) {
+    sites <- run$shortcuts[[what]]$sites %||% utils::hashtab()
+    utils::sethash(sites, sys.call(place$depth), site)
+    run$shortcuts[[what]] <- list(hops = depth - place$depth, sites = sites)
+  }
   site
 }
 
@@ -99,6 +114,8 @@ bare <- function(x) {
   if (length(shape) == 2L) dim(x) <- shape
   x
 }
+
+`%||%` <- function(x, otherwise) if (is.null(x)) otherwise else x # base R has it only from 4.4
 
 is_given <- function(name, frame) !eval(call("missing", as.name(name)), frame)
 

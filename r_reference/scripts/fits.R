@@ -27,7 +27,7 @@ record_fit <- function(site, value, describe) {
   } else {
     site$latest <- value
     site$send_latest <- send
-    latest_fits[[paste(site$what, site$line)]] <- site
+    latest_fits[[site$key]] <- site
   }
 }
 
@@ -101,7 +101,10 @@ after_glm <- function(frame, value, depth) {
     )
     c(
       describe_regression(frame$X, frame$Y, frame$weights, frame$offset, value),
-      list(settings = settings, family_given = !is.null(value$call$family), answer = glm_answer(value))
+      list(
+        settings = settings, family_given = !is.null(value$call$family), answer = glm_answer(value),
+        theta = if (startsWith(settings$family, "Negative Binomial")) environment(value$family$variance)$.Theta
+      )
     )
   })
 }
@@ -145,16 +148,21 @@ discriminant_answer <- function(fit) {
 
 class_answer <- function(value) list(labels = labels_of(value$class), posterior = bare(value$posterior))
 
-after_knn <- function(frame, value, depth) {
-  site <- visit("knn", depth)
-  excuse_tie_breaks(frame$.entry$seed)
-  if (is_examined(site)) {
-    examine("knn", site, list(
-      train = c(design(frame$train), list(y = labels_of(frame$cl))), test = design(frame$test),
-      settings = list(k = frame$k, l = frame$l, use_all = as.logical(frame$use.all)),
-      named = name_of_argument("test", frame), seed = frame$.entry$seed, seeded = run$seeded,
-      answer = list(labels = labels_of(value), prob = attr(value, "prob"))
-    ))
+# knn.cv has no test rows, and knn1 has no settings.
+after_knn <- function(what) {
+  force(what)
+  function(frame, value, depth) {
+    site <- visit(what, depth)
+    excuse_tie_breaks(frame$.entry$seed)
+    if (is_examined(site)) {
+      examine("knn", site, list(
+        train = c(design(frame$train), list(y = labels_of(frame$cl))),
+        test = design(frame$test %||% frame$train),
+        settings = list(k = frame$k %||% 1, l = frame$l %||% 0, use_all = isTRUE(as.logical(frame$use.all))),
+        named = if (what != "knn.cv") name_of_argument("test", frame), seed = frame$.entry$seed,
+        seeded = run$seeded, answer = list(labels = labels_of(value), prob = attr(value, "prob"))
+      ))
+    }
   }
 }
 

@@ -52,7 +52,9 @@ locate <- function(depth) {
     if (!is.null(known)) {
       lines <- known$line[known$line <= statement$last & (known$deferred | known$line >= statement$first)]
       if (length(lines)) {
-        return(list(line = if (length(lines) == 1L) lines else choose_line(lines, depth), call = call))
+        line <- if (length(lines) == 1L) lines else choose_line(lines, depth)
+        certain <- length(lines) == 1L || !is.null(attr(sys.call(depth), "srcref"))
+        return(list(line = line, call = call, depth = depth, certain = certain))
       }
     }
     depth <- depth - 1L
@@ -70,4 +72,16 @@ choose_line <- function(lines, depth) {
   }
   here <- lines[lines >= run$statement$first]
   if (length(here)) here[1L] else max(lines)
+}
+
+# An operator has no frame of its own, but the braces around it know its line.
+failing_line <- function(depth) {
+  place <- locate(depth)
+  for (frame in rev(seq_len(depth))[seq_len(depth - (place$depth %||% 0L))]) {
+    span <- attr(sys.call(frame), "srcref")
+    if (identical(attr(span, "srcfile")$filename, "script")) {
+      return(span[1L])
+    }
+  }
+  place$line
 }

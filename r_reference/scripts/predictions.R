@@ -1,8 +1,8 @@
 # Captures predictions, with what is needed to tell whether they are about the rows that were passed.
 
 after_predict_lm <- function(frame, value, depth) {
-  caller <- sys.frame(sys.parents()[depth])
-  if (exists(".inner", caller, inherits = FALSE)) {
+  caller <- if (inherits(frame$object, "glm")) sys.frame(sys.parents()[depth])
+  if (!is.null(caller) && exists(".inner", caller, inherits = FALSE)) {
     caller$.inner <- frame # predict.glm reports the call, and needs this frame's design matrix
     return()
   }
@@ -26,24 +26,30 @@ after_predict_glm <- function(frame, value, depth) {
 
 estimate_in <- function(value) if (is.list(value)) value$fit else value
 
-VARIANCE_ARGUMENTS <- c("scale", "pred.var", "weights", "dispersion")
-
 # `working` is the frame in which the design matrix was built.
 describe_prediction <- function(frame, working, value, type) {
-  if (identical(frame$type, "terms")) stop("eslparity does not recompute type = \"terms\"")
+  is_written <- function(name) !is.null(written_argument(name, depth_of(frame)))
+  by_term <- identical(frame$type, "terms")
+  interval <- if (!by_term && !is.null(working$interval) && working$interval[1L] != "none") working$interval
+  with_se <- !by_term && is.list(value)
+  if (by_term && !is.null(frame$terms)) stop("eslparity does not recompute a choice of terms")
+  if ((with_se || !is.null(interval)) && (is_written("scale") || is_written("dispersion"))) {
+    stop("eslparity does not recompute standard errors from a given dispersion")
+  }
+  if (isTRUE(startsWith(as.character(frame$rankdeficient), "NA"))) stop("eslparity does not mark non-estimable rows")
   object <- frame$object
   newdata <- if (is_given("newdata", frame)) frame$newdata
   estimate <- estimate_in(value)
-  with_interval <- !is.null(working$interval) && working$interval[1L] != "none"
   answer <- list(
-    fit = bare(if (with_interval) estimate[, "fit"] else estimate),
-    se = if (is.list(value)) bare(value$se.fit),
-    lower = if (with_interval) bare(estimate[, "lwr"]), upper = if (with_interval) bare(estimate[, "upr"])
+    fit = bare(if (is.null(interval)) estimate else estimate[, "fit"]), se = if (with_se) bare(value$se.fit),
+    limits = if (!is.null(interval)) bare(estimate)
   )
+  future <- identical(interval, "prediction")
   settings <- list(
-    type = type, interval = if (with_interval) working$interval, level = if (with_interval) working$level,
-    estimable_only = isTRUE(startsWith(as.character(frame$rankdeficient), "NA")),
-    own_variance = !is.null(unlist(lapply(VARIANCE_ARGUMENTS, written_argument, depth_of(frame))))
+    type = type, interval = interval, level = if (!is.null(interval)) working$level,
+    term_of_column = if (by_term) attr(working$X, "assign"),
+    future_variance = if (future && is_written("pred.var")) bare(working$pred.var),
+    future_weights = if (future && !is_written("pred.var")) bare(working$weights)
   )
   facts <- list(fit = fit_id(object), class = class(object)[1L], settings = settings, answer = answer)
   if (is.null(newdata)) {

@@ -39,9 +39,9 @@ attach_probes <- function() {
     attach_probe("MASS", "mvrnorm", on_entry(keep_seed, "mu", "Sigma", "n"), after_mvrnorm)
   })
   when_loaded("class", function() {
-    attach_probe("class", "knn", on_entry(keep_seed, "train", "test", "cl", "k"), after_knn)
-    attach_probe("class", "knn.cv", after = not_recomputed("knn.cv"))
-    attach_probe("class", "knn1", after = not_recomputed("knn1"))
+    attach_probe("class", "knn", on_entry(keep_seed, "train", "test", "cl", "k"), after_knn("knn"))
+    attach_probe("class", "knn.cv", on_entry(keep_seed, "train", "cl", "k"), after_knn("knn.cv"))
+    attach_probe("class", "knn1", on_entry(keep_seed, "train", "test", "cl"), after_knn("knn1"))
   })
   when_loaded("ggplot2", function() attach_probe("ggplot2", "geom_abline", after = after_geom_abline))
 }
@@ -77,13 +77,15 @@ attach_probe <- function(package, name, before = NULL, after = NULL) {
 
 on_return <- function(probe, frame, value, depth) {
   if (!run$busy && !identical(value, FAILED)) {
-    jit <- set_jit(0L)
-    on.exit(set_jit(jit))
+    # Compiling the probes pays only in a script that calls them often.
+    if (run$cold_calls > 0L) {
+      run$cold_calls <- run$cold_calls - 1L
+      jit <- compiler::enableJIT(0L)
+      on.exit(compiler::enableJIT(jit))
+    }
     probe(frame, value, depth)
   }
 }
-
-set_jit <- compiler::enableJIT
 
 replace_function <- function(package, name, replacement) {
   namespace <- asNamespace(package)
@@ -111,11 +113,4 @@ keep_x <- function(frame, depth) list(x = frame$x, seed = current_seed())
 keep_newdata <- function(frame, depth) {
   newdata <- if (is_given("newdata", frame)) frame$newdata
   list(newdata = newdata, seed = current_seed())
-}
-
-not_recomputed <- function(what) {
-  function(frame, value, depth) {
-    site <- visit(what, depth)
-    if (site$seen == 1L) examine("fit", site, stop("eslparity has no ", what, " of its own"))
-  }
 }

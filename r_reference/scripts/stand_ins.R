@@ -74,6 +74,8 @@ leave <- function(save = "default", status = 0, ...) {
   if (in_forked_child()) tools::pskill(Sys.getpid(), tools::SIGKILL)
   unobserved({
     emit("quit", line = locate(sys.nframe())$line, status = status, left = length(run$queue) - run$position)
+    run$completed <- TRUE
+    close_statement()
     finish()
   })
 }

@@ -16,9 +16,8 @@ remember_link <- function(site, fit, values) {
   if (!family$family %in% c("binomial", "quasibinomial") || family$link == "identity") {
     return()
   }
-  key <- paste(site$what, site$line)
-  memory <- links[[key]]
-  if (is.null(memory)) memory <- links[[key]] <- list2env(list(count = 0L, vectors = list()))
+  memory <- links[[site$key]]
+  if (is.null(memory)) memory <- links[[site$key]] <- list2env(list(count = 0L, vectors = list()))
   memory$family <- family
   memory$coef <- fit$coefficients
   keep_values(memory, values)

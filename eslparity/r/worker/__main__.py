@@ -63,7 +63,7 @@ def _run_script(rinterface: Any, trees: Any, reference: Path, request: Any, send
 
     def deliver(kind: Any, event: Any) -> Any:
         send((kind[0], trees.flatten(event)))
-        return rinterface.NULL
+        return kind  # rpy2 wants a vector back
 
     base = rinterface.baseenv
     # Nothing that a script defines or attaches can mask a name that the driver uses.

@@ -6,7 +6,7 @@ from functools import partial
 from eslparity.errors import InputError
 from eslparity.parity import Agreement
 from eslparity.scripts.captures import Facts, Prediction, Run
-from eslparity.scripts.recompute import classifiers, draws, regressions
+from eslparity.scripts.recompute import classifiers, draws, neighbours, regressions
 from eslparity.scripts.recompute.shared import NotChecked
 
 __all__ = ["SUBJECTS", "NotChecked", "recompute"]
@@ -36,7 +36,7 @@ def _check_prediction(prediction: Prediction) -> Agreement:
         raise NotChecked(f"the fit of this {prediction.facts['class']} object was not captured")
     if fit.model in ("lm", "glm"):
         return regressions.check_prediction(fit, prediction)
-    return (classifiers.check_knn if fit.model == "knn" else classifiers.check_prediction)(fit, prediction)
+    return (neighbours.check_knn if fit.model == "knn" else classifiers.check_prediction)(fit, prediction)
 
 
 def _attempt(check: Callable[[], Agreement]) -> Agreement | NotChecked:

@@ -1,4 +1,4 @@
-"""lda, qda, their predictions, and knn. With R's stream in hand, ties must fall as they fell in R."""
+"""lda, qda and their predictions. With R's stream in hand, ties must fall as they fell in R."""
 
 from typing import Any
 
@@ -8,12 +8,9 @@ from eslparity import models
 from eslparity.catalog.discriminant import LDA, QDA
 from eslparity.catalog.quantities import label_texts
 from eslparity.models.discriminant import classify, linear_log_density
-from eslparity.parity import Agreement, Method
-from eslparity.scripts.captures import Fit, Prediction, vector
+from eslparity.parity import Agreement
+from eslparity.scripts.captures import Fit, Prediction
 from eslparity.scripts.recompute.shared import NotChecked, agreement, stream_from
-
-_KNN = Method("knn", "knn", dict)
-"""Labels and shares of votes need no rule but the strictest."""
 
 
 def check_fit(fit: Fit) -> Agreement:
@@ -51,21 +48,6 @@ def check_prediction(fit: Fit, prediction: Prediction) -> Agreement:
         given |= {"scores": ours.scores, "svd": model.svd}
         theirs |= {"scores": answer["scores"][complete], "svd": fit.answer["svd"]}
     return _agreement(fit, new, rng, given, theirs)
-
-
-def check_knn(fit: Fit, prediction: Prediction) -> Agreement:
-    assert prediction.test
-    settings, answer = fit.settings, fit.answer
-    if settings["l"] != 0 or not settings["use_all"]:
-        raise NotChecked("eslparity does not recompute knn with l or use.all = FALSE")
-    if not len(prediction.test.X):
-        raise NotChecked("there is no row to predict")
-    rng = stream_from(fit.facts["seed"])
-    ours = models.knn(fit.rows.X, prediction.test.X, fit.rows.y, int(settings["k"]), rng=rng)
-    if rng is None and (np.sum(ours.shares == ours.prob[:, None], axis=1) > 1).any():
-        raise NotChecked("votes are tied, and R was not using its default random generator")
-    given = {"labels": label_texts(ours.labels), "prob": ours.prob}
-    return agreement(_KNN, {}, given, {"labels": label_texts(answer["labels"]), "prob": vector(answer["prob"])})
 
 
 def _predict_in_fewer_dimensions(model: models.LdaFit, new: Any, prior: Any, dimensions: int, rng: Any) -> Any:

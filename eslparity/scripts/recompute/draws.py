@@ -23,8 +23,8 @@ def check_draws(facts: Facts) -> Agreement:
     if exact.status != "fail" or (len(mu) < 3 and not facts["empirical"]):
         return exact
     # From 3 x 3 up, the sign of an eigenvector depends on the build of LAPACK, so R has no single answer.
-    given["lengths"], expected["lengths"] = (_eigenspace_lengths(x - mu, sigma) for x in (ours, theirs))
-    rotated = agreement(_MVRNORM, inputs, given, expected)
+    our_lengths, their_lengths = ({"lengths": _eigenspace_lengths(x - mu, sigma)} for x in (ours, theirs))
+    rotated = agreement(_MVRNORM, inputs, given | our_lengths, expected | their_lengths)
     evidence = "the draws agree except in the signs of Sigma's eigenvectors, which differ between builds of R"
     return exact if rotated.status == "fail" else replace(rotated, status="excused", message=evidence)
 

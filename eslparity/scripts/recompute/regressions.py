@@ -4,14 +4,17 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
+from scipy import special
 
 from eslparity import models
+from eslparity.arrays import Floats
 from eslparity.catalog.glm import GLM
 from eslparity.catalog.lm import LM
 from eslparity.models.families import FAMILIES
 from eslparity.models.links import LINKS
 from eslparity.parity import Agreement, Method
-from eslparity.scripts.captures import Fit, Prediction, vector
+from eslparity.scripts.captures import Facts, Fit, Prediction, vector
+from eslparity.scripts.recompute.negative_binomial import NEAREST_FAMILY, fit_negative_binomial
 from eslparity.scripts.recompute.shared import NotChecked, agreement
 
 _REFITS: WeakKeyDictionary[Fit, Any] = WeakKeyDictionary()
@@ -22,45 +25,65 @@ def check_fit(fit: Fit) -> Agreement:
     theirs = {name: value for name, value in fit.answer.items() if value is not None}
     if isinstance(ours, models.MultipleFit):
         theirs = {name: theirs[name] for name in ("coef", "fitted")}
+    if fit.facts.get("theta"):
+        del theirs["aic"]  # the stand-in family has no likelihood
     return agreement(_method(fit), _inputs(fit), {name: getattr(ours, name) for name in theirs}, theirs)
 
 
 def check_prediction(fit: Fit, prediction: Prediction) -> Agreement:
     settings, answer = prediction.facts["settings"], prediction.facts["answer"]
-    rows = prediction.test or fit.rows
-    predicted = vector(answer["fit"])
+    rows, model, predicted = prediction.test or fit.rows, _refit(fit), vector(answer["fit"])
     # A row with a missing value has no prediction, and na.exclude pads the fitted values with such rows.
-    complete = np.isfinite(rows.X).all(axis=1) & (True if rows.offset is None else np.isfinite(rows.offset))
-    answered = complete if len(predicted) == len(complete) else ~np.isnan(predicted).reshape(len(predicted), -1)[:, 0]
+    complete = np.isfinite(rows.X.sum(axis=1) + (0 if rows.offset is None else rows.offset))
     if not complete.any():
         raise NotChecked("no row to predict is complete")
-    if settings["estimable_only"]:
-        raise NotChecked("eslparity does not recompute rankdeficient =")
-    new = rows.X[complete][:, int(fit.facts["intercept"]) :]
-    offset = None if rows.offset is None else rows.offset[complete]
+    if np.size(settings["future_weights"]) not in (1, len(complete)):
+        raise NotChecked("R recycled weights that do not match the rows")
+    answered = complete if len(predicted) == len(complete) else ~np.isnan(predicted).reshape(len(predicted), -1)[:, 0]
+    x, offset = rows.X[complete], None if rows.offset is None else rows.offset[complete]
+    first = int(fit.facts["intercept"])
 
-    model = _refit(fit)
-    name = "predicted_link" if fit.model == "glm" and settings["type"] == "link" else "predicted"
-    scale = {"type": settings["type"]} if fit.model == "glm" else {}
-    ours = {name: model.predict(new, offset=offset, **scale)}
-    theirs = {name: predicted[answered].reshape(ours[name].shape)}
     # The rules read the fit's conditioning from these.
-    for quantity in {"coef", "df_residual", "working_weights", "dispersion", "deviance"} & fit.answer.keys():
-        if hasattr(model, quantity):
-            ours[quantity], theirs[quantity] = getattr(model, quantity), fit.answer[quantity]
-    if (settings["interval"] or answer["se"] is not None) and settings["own_variance"]:
-        raise NotChecked("eslparity does not recompute intervals with a variance of the script's own")
-    if settings["interval"] and fit.model == "lm":
-        at = {} if prediction.test is None else {"X": new, "offset": offset}
-        ours[settings["interval"]] = model.predict(**at, interval=settings["interval"], level=settings["level"]).values
-        limits = [vector(answer[part])[answered] for part in ("fit", "lower", "upper")]
-        theirs[settings["interval"]] = np.column_stack(limits)
+    about_the_fit = {"coef", "df_residual", "working_weights", "dispersion", "deviance"} & fit.answer.keys()
+    ours = {name: getattr(model, name) for name in about_the_fit if hasattr(model, name)}
+    theirs = {name: fit.answer[name] for name in ours}
+    name = "predicted_link" if fit.model == "glm" and settings["type"] != "response" else "predicted"
+    if settings["term_of_column"] is not None:
+        x = _one_term_a_row(fit, x, vector(settings["term_of_column"]))
+        ours[name], theirs[name] = x @ np.nan_to_num(model.coef), predicted[answered].ravel(order="F")
+    else:
+        scale = {"type": settings["type"]} if fit.model == "glm" else {}
+        ours[name] = model.predict(x[:, first:], offset=offset, **scale)
+        theirs[name] = predicted[answered].reshape(ours[name].shape)
     if answer["se"] is not None:
-        variance = model.dispersion * model._unscaled_variance(rows.X[complete])
-        ours["se"], theirs["se"] = np.sqrt(variance), vector(answer["se"])[answered]
-        if scale == {"type": "response"}:
-            ours["se"] *= np.abs(LINKS[model.link].invert(model.predict(new, offset=offset, type="link"))[1])
-    return agreement(_method(fit), _inputs(fit) | {"new": new}, ours, theirs)
+        ours["se"], theirs["se"] = np.sqrt(_variance(model, x)), vector(answer["se"])[answered]
+        if fit.model == "glm" and name == "predicted":
+            ours["se"] *= np.abs(LINKS[model.link].invert(model.predict(x[:, first:], offset=offset, type="link"))[1])
+    if settings["interval"]:
+        if fit.model == "glm":
+            raise NotChecked("eslparity does not recompute predict.lm's intervals for a glm")
+        variance = _variance(model, x) + np.resize(_future_variance(model, settings), len(complete))[complete]
+        reach = special.stdtrit(model.df_residual, (1 + settings["level"]) / 2) * np.sqrt(variance)
+        ours[settings["interval"]] = np.column_stack([ours[name], ours[name] - reach, ours[name] + reach])
+        theirs[settings["interval"]] = answer["limits"][answered]
+    return agreement(_method(fit), _inputs(fit) | {"new": x[:, first:]}, ours, theirs)
+
+
+def _one_term_a_row(fit: Fit, x: Floats, term_of_column: Floats) -> Floats:
+    """A copy of the rows for each term, with the other terms' columns at 0. An intercept centres them."""
+    centred = x - fit.rows.X.mean(axis=0) * fit.facts["intercept"]
+    return np.vstack([centred * (term_of_column == term) for term in np.unique(term_of_column) if term] or [x[:0]])
+
+
+def _variance(model: Any, x: Floats) -> Floats:
+    return np.asarray(model.dispersion * model._unscaled_variance(x))
+
+
+def _future_variance(model: Any, settings: Facts) -> Any:
+    if settings["interval"] == "confidence":
+        return 0.0
+    given = settings["future_variance"]
+    return model.dispersion / vector(settings["future_weights"]) if given is None else given
 
 
 def _method(fit: Fit) -> Method:
@@ -70,6 +93,8 @@ def _method(fit: Fit) -> Method:
 def _inputs(fit: Fit) -> dict[str, Any]:
     rows, intercept = fit.rows, fit.facts["intercept"]
     options = {name: value for name, value in fit.settings.items() if value is not None}
+    if fit.facts.get("theta"):
+        options["family"] = NEAREST_FAMILY
     return options | {
         "x": rows.X[:, int(intercept) :],
         "y": rows.y[:, 0] if rows.y.ndim == 2 and rows.y.shape[1] == 1 else rows.y,
@@ -89,5 +114,10 @@ def _refit(fit: Fit) -> Any:
             inputs["maxit"] = int(inputs["maxit"])
         if inputs["weights"] is not None and not inputs["weights"].any():
             raise NotChecked("every weight is zero")
-        _REFITS[fit] = getattr(models, fit.model)(inputs.pop("x"), inputs.pop("y"), **inputs)
+        if fit.facts.get("theta"):
+            if inputs.keys() & {"start", "etastart", "mustart"}:
+                raise NotChecked("eslparity does not recompute a negative binomial fit from given starting values")
+            _REFITS[fit] = fit_negative_binomial(fit.facts["theta"], inputs)
+        else:
+            _REFITS[fit] = getattr(models, fit.model)(inputs.pop("x"), inputs.pop("y"), **inputs)
     return _REFITS[fit]

@@ -1,0 +1,97 @@
+"""Time and memory of `eslparity check` beside Rscript, on the same R. Run `python -m benchmarks.scripts`.
+
+The targets: a script takes at most 1.3 times its Rscript time plus 2 s, and a loop of 100,000 fits stays
+under 500 MB. Memory is the peak of the sum over all processes. Exits with status 1 if a target is missed.
+"""
+
+import contextlib
+import json
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import psutil
+
+from eslparity.r.home import find_r
+
+SLOWDOWN, START_SECONDS, MEGABYTES = 1.3, 2.0, 500
+
+SCRIPTS = {
+    "homework": """
+        library(MASS); library(class); set.seed(1)
+        fit <- glm(type ~ ., binomial, Pima.tr); summary(fit)
+        table(predict(fit, Pima.te, type = "response") > 0.5, Pima.te$type)
+        mean(predict(lda(type ~ ., Pima.tr), Pima.te)$class != Pima.te$type)
+        mean(predict(qda(type ~ ., Pima.tr), Pima.te)$class != Pima.te$type)
+        for (k in 1:20) print(mean(knn(Pima.tr[1:7], Pima.te[1:7], Pima.tr$type, k) != Pima.te$type))
+        plot(medv ~ lstat, Boston); abline(lm(medv ~ lstat, Boston))
+    """,
+    "leave-one-out glm": """
+        d <- MASS::Pima.te; wrong <- 0
+        for (round in 1:3) for (i in seq_len(nrow(d))) {
+          fit <- glm(type ~ ., binomial, d[-i, ])
+          wrong <- wrong + ((predict(fit, d[i, ], type = "response") > 0.5) != (d$type[i] == "Yes"))
+        }
+    """,
+    "simulation with lda": """
+        library(MASS); set.seed(1); y <- rep(0:1, each = 50)
+        draw <- function() rbind(mvrnorm(50, c(2, 1), diag(2)), mvrnorm(50, c(1, 2), diag(2)))
+        mean(replicate(2000, mean(predict(lda(draw(), y), draw())$class != y)))
+    """,
+    "plain loop after a glm": """
+        fit <- glm(am ~ wt, binomial, mtcars); hits <- 0
+        for (i in 1:3e7) if (i / 3e7 > 0.5) hits <- hits + 1
+    """,
+    "100,000 fits": """
+        set.seed(1); x <- rnorm(30); slopes <- numeric(1e5)
+        for (i in seq_along(slopes)) { y <- x + rnorm(30); slopes[i] <- coef(lm(y ~ x))[2] }
+    """,
+}
+
+
+def measure(command: list[str], folder: Path, environment: dict[str, str] | None) -> tuple[float, float, str]:
+    """Seconds, peak megabytes and standard output."""
+    with tempfile.TemporaryFile("w+") as output:
+        start, peak = time.perf_counter(), 0
+        process = psutil.Popen(command, cwd=folder, env=environment, stdout=output)
+        while process.poll() is None:
+            with contextlib.suppress(psutil.Error):
+                peak = max(peak, sum(each.memory_info().rss for each in (process, *process.children(True))))
+            time.sleep(0.03)
+        seconds = time.perf_counter() - start
+        if process.returncode:
+            raise subprocess.CalledProcessError(process.returncode, command)
+        output.seek(0)
+        return seconds, peak / 1e6, output.read()
+
+
+def main(patterns: list[str]) -> int:
+    environment = find_r().environment()
+    rscript = shutil.which("Rscript", path=environment["PATH"]) or "Rscript"
+    missed = 0
+    print(f"{'script':24}{'Rscript':>9}{'check':>9}{'ratio':>7}{'allowed':>9}{'memory':>9}{'calls':>9}")
+    for name, code in SCRIPTS.items():
+        if patterns and not any(pattern in name for pattern in patterns):
+            continue
+        with tempfile.TemporaryDirectory() as temporary:
+            folder = Path(temporary)
+            (folder / "script.R").write_text(code)
+            theirs, _, _ = measure([rscript, "script.R"], folder, environment)
+            check = [sys.executable, "-m", "eslparity", "check", "script.R", "--json", "--timeout", "900"]
+            ours, megabytes, report = measure(check, folder, None)
+        allowed, calls = SLOWDOWN * theirs + START_SECONDS, json.loads(report)["scripts"][0]["calls_seen"]
+        met = ours <= allowed and megabytes < MEGABYTES
+        missed += not met
+        print(
+            f"{name:24}{theirs:7.1f} s{ours:7.1f} s{ours / theirs:7.2f}{allowed:7.1f} s{megabytes:6.0f} MB{calls:9,}"
+            f"{'' if met else '  MISSED'}",
+            flush=True,
+        )
+    return int(missed > 0)
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))
