@@ -30,8 +30,14 @@ class Rows:
     def of(cls, facts: Facts) -> "Rows":
         x = np.asarray(facts["X"])
         columns = [name or f"column {j + 1}" for j, name in enumerate(facts["columns"] or [""] * x.shape[1])]
-        names = None if facts["rows"] is None else np.atleast_1d(facts["rows"]).tolist()
-        return cls(x, columns, names, vector(facts.get("y")), vector(facts.get("offset")))
+        names = (facts["rows"] or "").split("\r")
+        return cls(
+            x,
+            columns,
+            names if facts["rows"] and len(names) == len(x) else None,
+            vector(facts.get("y")),
+            vector(facts.get("offset")),
+        )
 
     @cached_property
     def features(self) -> list[int]:

@@ -9,7 +9,7 @@ _STAND_INS = {
     "console-only": ("{} needs a console, and was skipped.", ""),
     "install-skipped": ("{} was skipped.", "Add packages with `eslparity r install PACKAGE`."),
     "setwd-ignored": (
-        "{} names a folder of another computer, so the script stayed in its own.",
+        "{} names a folder that is not here, so the script stayed in its own.",
         "Keep the data beside the script, and drop this line.",
     ),
 }

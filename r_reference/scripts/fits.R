@@ -40,8 +40,15 @@ fit_id <- function(object) {
 }
 
 design <- function(x) {
-  list(X = bare(x), columns = as.list(colnames(x)), rows = rownames(x))
+  list(X = bare(x), columns = as.list(colnames(x)), rows = row_names(x))
 }
+
+# As one text, which crosses to Python far quicker than a name at a time.
+row_names <- function(x) {
+  if (!is.null(rownames(x)) && nrow(x) <= MOST_NAMED_ROWS) paste(rownames(x), collapse = "\r")
+}
+
+MOST_NAMED_ROWS <- 50000L
 
 labels_of <- function(g) {
   g <- as.factor(g)
@@ -97,7 +104,7 @@ after_glm <- function(frame, value, depth) {
     settings <- list(
       family = value$family$family, link = value$family$link, start = bare(frame$start),
       etastart = bare(frame$etastart), mustart = bare(frame$mustart), epsilon = frame$control$epsilon,
-      maxit = frame$control$maxit
+      maxit = as.integer(frame$control$maxit)
     )
     c(
       describe_regression(frame$X, frame$Y, frame$weights, frame$offset, value),

@@ -90,3 +90,16 @@ def test_loops_collapse_and_the_rest_is_listed_as_not_checked(check_code):
         6: ("skipped", 0, 1),
     }
     assert "forked" in result.checks[-1].message
+
+
+def test_a_runaway_iteration_is_excused_but_a_wrong_model_on_it_is_not(check_code, monkeypatch):
+    code = """set.seed(3)
+        for (i in 1:12) {
+          x <- rnorm(100, 50, 10); y <- rbinom(100, 1, plogis(x - 50))
+          glm(y ~ poly(x, 4 + i %% 3, raw = TRUE), binomial)
+        }"""
+    assert [check.status for check in check_code(code).checks] == ["excused"]
+    right = models.glm
+    monkeypatch.setattr(models, "glm", lambda x, y, **options: right(x, y, **options | {"maxit": 3}))
+    separated = check_code('glm(Species == "setosa" ~ Petal.Length, binomial, iris)')
+    assert [check.status for check in separated.checks] == ["fail"]

@@ -25,7 +25,7 @@ def check_draws(facts: Facts) -> Agreement:
     # From 3 x 3 up, the sign of an eigenvector depends on the build of LAPACK, so R has no single answer.
     our_lengths, their_lengths = ({"lengths": _eigenspace_lengths(x - mu, sigma)} for x in (ours, theirs))
     rotated = agreement(_MVRNORM, inputs, given | our_lengths, expected | their_lengths)
-    evidence = "the draws agree except in the signs of Sigma's eigenvectors, which differ between builds of R"
+    evidence = "the draws agree except in the choice of eigenvectors, which differs between builds of R"
     return exact if rotated.status == "fail" else replace(rotated, status="excused", message=evidence)
 
 

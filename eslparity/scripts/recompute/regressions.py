@@ -14,6 +14,7 @@ from eslparity.models.families import FAMILIES
 from eslparity.models.links import LINKS
 from eslparity.parity import Agreement, Method
 from eslparity.scripts.captures import Facts, Fit, Prediction, vector
+from eslparity.scripts.recompute.chaos import is_chaotic
 from eslparity.scripts.recompute.negative_binomial import NEAREST_FAMILY, fit_negative_binomial
 from eslparity.scripts.recompute.shared import NotChecked, agreement
 
@@ -21,13 +22,15 @@ _REFITS: WeakKeyDictionary[Fit, Any] = WeakKeyDictionary()
 
 
 def check_fit(fit: Fit) -> Agreement:
-    ours = _refit(fit)
+    model = _refit(fit)
     theirs = {name: value for name, value in fit.answer.items() if value is not None}
-    if isinstance(ours, models.MultipleFit):
+    if isinstance(model, models.MultipleFit):
         theirs = {name: theirs[name] for name in ("coef", "fitted")}
     if fit.facts.get("theta"):
         del theirs["aic"]  # the stand-in family has no likelihood
-    return agreement(_method(fit), _inputs(fit), {name: getattr(ours, name) for name in theirs}, theirs)
+    return _unless_chaotic(
+        fit, agreement(_method(fit), _inputs(fit), {name: getattr(model, name) for name in theirs}, theirs)
+    )
 
 
 def check_prediction(fit: Fit, prediction: Prediction) -> Agreement:
@@ -66,7 +69,14 @@ def check_prediction(fit: Fit, prediction: Prediction) -> Agreement:
         reach = special.stdtrit(model.df_residual, (1 + settings["level"]) / 2) * np.sqrt(variance)
         ours[settings["interval"]] = np.column_stack([ours[name], ours[name] - reach, ours[name] + reach])
         theirs[settings["interval"]] = answer["limits"][answered]
-    return agreement(_method(fit), _inputs(fit) | {"new": x[:, first:]}, ours, theirs)
+    return _unless_chaotic(fit, agreement(_method(fit), _inputs(fit) | {"new": x[:, first:]}, ours, theirs))
+
+
+def _unless_chaotic(fit: Fit, result: Agreement) -> Agreement:
+    if result.status == "fail" and fit.is_binomial and is_chaotic(_inputs(fit), fit.answer):
+        evidence = "the iteration runs away, and the fit moves as much when the inputs change in their last bit"
+        return Agreement("excused", result.digits, evidence)
+    return result
 
 
 def _one_term_a_row(fit: Fit, x: Floats, term_of_column: Floats) -> Floats:
@@ -111,7 +121,6 @@ def _refit(fit: Fit) -> Any:
             family, link = inputs["family"], inputs["link"]
             if family not in FAMILIES or link not in FAMILIES[family].links:
                 raise NotChecked(f"eslparity has no {family} family with the {link} link")
-            inputs["maxit"] = int(inputs["maxit"])
         if inputs["weights"] is not None and not inputs["weights"].any():
             raise NotChecked("every weight is zero")
         if fit.facts.get("theta"):

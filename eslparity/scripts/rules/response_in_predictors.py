@@ -34,6 +34,9 @@ def _examine(fit: Fit, run: Run) -> Flag | None:
 
 
 def _same_number(x: Floats, y: Floats) -> str | None:
+    # Every disguise keeps the order, which a few rows can rule out.
+    if (np.diff(x[:100][np.argsort(y[:100])]) < 0).any():
+        return None
     standardised = (y - y.mean()) / y.std(ddof=1)
     disguises = {
         "is the response itself": [(x, y)],
@@ -53,7 +56,7 @@ def _same_class(x: Floats, y: Floats) -> str | None:
     smallest = min(map(len, groups))
     if smallest >= 3 and all(np.ptp(group) == 0 for group in groups) and len(np.unique(x)) == len(groups):
         return "is the response itself"
-    if len(groups) == 2 and _was_cut(groups[0], groups[1], x):
+    if len(groups) == 2 and groups[0].max() < groups[1].min() and _was_cut(groups[0], groups[1], x):
         return f"decides the response, which is this column cut between {groups[0].max():g} and {groups[1].min():g}"
     return None
 
@@ -61,7 +64,7 @@ def _same_class(x: Floats, y: Floats) -> str | None:
 def _was_cut(low: Floats, high: Floats, x: Floats) -> bool:
     """Classes that nature separates leave a gap. Those made by a cut touch."""
     distinct = np.unique(x)
-    touching = 0 < high.min() - low.max() <= 3 * np.ptp(x) / len(distinct)
+    touching = high.min() - low.max() <= 3 * np.ptp(x) / len(distinct)
     at_the_middle = any(low.max() <= middle <= high.min() for middle in (np.median(x), x.mean()))
     # Recorded data repeat values. A simulation's do not, and its labels may be a rule on purpose.
     recorded = 10 <= len(distinct) < len(x) and _is_on_a_scale(x)

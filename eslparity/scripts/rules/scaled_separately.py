@@ -28,6 +28,8 @@ def _examine(prediction: Prediction, run: Run) -> Flag | None:
         return None
     train = fit.rows.X
     # By chance, no second sample has a mean of exactly 0. A grid has, and is symmetric about it.
+    if not any(_is_centred(x) or _spans_unit(x) for x in test.X.T):
+        return None
     own = [j for j in fit.rows.features if _are_other_values(train[:, j], test.X[:, j])]
     columns = [j for j in own if _is_centred(train[:, j]) and _is_centred(test.X[:, j])]
     how = "mean and standard deviation"

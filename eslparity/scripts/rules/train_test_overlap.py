@@ -21,8 +21,9 @@ CODE = "train-test-overlap"
 _CHANCE = 1e-5
 _WORD = r"(?<![a-z])(?:{0})|(?-i:(?<=[a-z])(?=[A-Z]))(?:{0})"
 _HELD_OUT = re.compile(_WORD.format(r"x?test|x?tst|val(?:id|(?![a-z]))|hold|held|unseen|te(?![a-z])"), re.I)
-_ALL_BUT = re.compile(r"\[[-!]([A-Za-z][\w.]*)")
-_ONE_FOLD = re.compile(r"fold\w* ==|\[[\w.]*folds?\[", re.I)
+_ALL_BUT = re.compile(r"\[[-!]([A-Za-z][\w.]*),")
+_SPLIT = re.compile(r"(tr|trn|ids?|idx|ind\w*|rows?|sam\w*|smp|split|sub|s)\d*", re.I)
+_ONE_FOLD = re.compile(r"fold\w*==|\[[\w.]*folds?\[", re.I)
 _TRAINING = re.compile(r"train|apparent|in.?sample|resub", re.I)
 
 
@@ -62,10 +63,10 @@ def _is_meant_as_new(overlap: _Overlap, run: Run) -> bool:
     if overlap.covers_training and (resampled or len(set(_keys(train, False))) < 0.8 * len(train.X)):
         return False  # a bootstrap fit, scored on the original data
     target = re.split(r"<-|=", run.text(prediction.facts["line"]))[0].partition("(")[0]
-    if _is_the_rest(overlap, len(train.X), len(prediction.test.X)):
-        return True
     if _TRAINING.search(target):
         return False
+    if _is_the_rest(_definition(prediction, run), overlap.shared, len(train.X), len(prediction.test.X)):
+        return True
     if _HELD_OUT.search(prediction.named):
         # `d[-test, ]` is the training set, and rbind(train, test) is both.
         return not re.search(r"\[\s*[-!]|!=", prediction.named) and not _TRAINING.search(prediction.named)
@@ -74,18 +75,24 @@ def _is_meant_as_new(overlap: _Overlap, run: Run) -> bool:
     return partly and (prediction.fit.model == "knn" or bool(_HELD_OUT.search(target)))
 
 
-def _is_the_rest(overlap: _Overlap, training_rows: int, test_rows: int) -> bool:
+def _definition(prediction: Prediction, run: Run) -> str:
+    """The code that picked the rows: for a variable, its latest assignment."""
+    assignment = re.compile(rf"(?:^|;)\s*{re.escape(prediction.named)}\s*(?:<-|=)([^;#]*)")
+    earlier = (assignment.search(line) for line in reversed(run.lines[: prediction.facts["line"]]))
+    return re.sub(r"\s", "", next((found[1] for found in earlier if found), prediction.named))
+
+
+def _is_the_rest(code: str, shared: int, training_rows: int, test_rows: int) -> bool:
     """Whether the script picks the rows as those left out: d[-train, ], or one fold."""
-    named = overlap.prediction.named
-    all_but = _ALL_BUT.search(named)
+    all_but = _ALL_BUT.search(code)
     if all_but and _TRAINING.search(all_but[1]):
         return True
     # The very rows of the fit give the training error, and all but a few are the data less its outliers.
-    if overlap.shared == test_rows and test_rows > 0.9 * training_rows:
+    if shared == test_rows and test_rows > 0.9 * training_rows:
         return False
     if all_but:
-        return not _HELD_OUT.search(all_but[1]) and "fold" not in all_but[1]
-    return bool(_ONE_FOLD.search(named))
+        return bool(_SPLIT.fullmatch(all_but[1]))
+    return bool(_ONE_FOLD.search(code))
 
 
 def _overlap(prediction: Prediction) -> _Overlap | None:
@@ -94,6 +101,8 @@ def _overlap(prediction: Prediction) -> _Overlap | None:
         return None
     with_response = test.y is not None and np.ndim(test.y) == np.ndim(fit.rows.y) == 1
     train_keys, test_keys = _keys(fit.rows, with_response), _keys(test, with_response)
+    if set(test_keys).isdisjoint(train_keys):
+        return None
     # Without responses, equal rows in equal order may be a fixed design with fresh noise.
     if not with_response and fit.model in ("lm", "glm") and train_keys == test_keys:
         return None
@@ -115,17 +124,16 @@ def _overlap(prediction: Prediction) -> _Overlap | None:
     repeats = (sum(n for n in frequency.values() if n > 1) + 1) / (len(train_keys) + 1)
     unique_test = set(test_keys)
     hits = len(unique_test & frequency.keys())
-    if not hits:
-        return None
     chance = special.bdtrc(hits - 1, len(unique_test), min(1.0, 2 * repeats))
     return _Overlap(prediction, sum(key in frequency for key in test_keys), float(chance), covers)
 
 
-def _keys(rows: Rows, with_response: bool) -> list[tuple[bytes, object]]:
-    # In single precision, because poly() and scale() rebuild a row with other rounding.
-    values = rows.X.astype(np.float32) + np.float32(0)
-    labels = np.asarray(rows.y).tolist() if with_response else [None] * len(values)
-    return [(row.tobytes(), None if pd.isna(y) else y) for row, y in zip(values, labels, strict=True)]
+def _keys(rows: Rows, with_response: bool) -> list[int]:
+    """A hash of each row. In single precision, because poly() and scale() rebuild a row with other rounding."""
+    values = pd.DataFrame(rows.X.astype(np.float32) + np.float32(0))
+    if with_response:
+        values["response"] = rows.y
+    return pd.util.hash_pandas_object(values, index=False).tolist()
 
 
 def _original_name(name: str | None) -> str:

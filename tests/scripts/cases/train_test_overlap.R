@@ -12,6 +12,8 @@ a <- predict(everything, newdata = Boston.test)  # expect: mistake train-test-ov
 is_train <- seq_len(506) %in% rows
 part <- lm(medv ~ lstat + rm, Boston, subset = is_train)
 a <- predict(part, Boston[-is_train, ])  # expect: mistake train-test-overlap
+later <- Boston[!is_train, ]
+a <- predict(everything, later)  # expect: mistake train-test-overlap
 X <- unname(as.matrix(Pima.te[, 1:7]))
 first <- sample(332, 200)
 second <- sample(332, 100)
@@ -40,6 +42,8 @@ a <- predict(part, Boston[rows, ])
 a <- predict(everything, Boston[1:5, ])
 a <- predict(everything, Boston[Boston$chas == 1, ])
 a <- predict(everything, Boston[-c(369, 372), ])
+by_river <- Boston$nox > 0.5
+a <- predict(everything, Boston[!by_river, ])
 idx <- sample(506, 100)
 a <- predict(lm(medv ~ lstat, Boston[-idx, ]), Boston[-idx, ])
 folds <- split(1:50, 1:5)
