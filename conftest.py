@@ -1,12 +1,19 @@
-"""Fixtures shared by tests/ and properties/."""
+"""Hypothesis profiles, and the fixtures shared by tests/ and properties/."""
 
 import os
 from pathlib import Path
 
 import pytest
+from hypothesis import HealthCheck, settings
 
 from eslparity.errors import RUnavailableError
 from eslparity.r.session import RSession
+from eslparity.sources.live import LiveR
+
+_common = {"deadline": None, "database": None, "suppress_health_check": list(HealthCheck)}
+settings.register_profile("seeded", max_examples=150, derandomize=True, **_common)
+settings.register_profile("soak", max_examples=2500, derandomize=False, print_blob=True, **_common)
+settings.load_profile("seeded")
 
 
 @pytest.fixture(scope="session")
@@ -24,9 +31,14 @@ def r_session():
 
 
 @pytest.fixture(scope="session")
+def live_r(r_session):
+    return LiveR(r_session)
+
+
+@pytest.fixture(scope="session")
 def run_r(r_session):
     """run_r("mean(x)", x=x) is the value of R code, with the keywords as variables."""
-    return lambda code, **variables: r_session.call("evaluate_for_test", text=code, variables=variables)
+    return lambda code, /, **variables: r_session.call("evaluate_for_test", text=code, variables=variables)
 
 
 @pytest.fixture(scope="session")

@@ -56,7 +56,7 @@ def vector(values: ArrayLike, name: str, length: int | None = None, of: str = "r
 
 def same_length(actual: int, name: str, expected: int, of: str = "rows") -> None:
     if actual != expected:
-        raise InputError(f"{name} has {actual} values, but there are {expected} {of}. Give one for each.")
+        raise InputError(f"{name} has length {actual}, but the number of {of} is {expected}. Give one value for each.")
 
 
 def whole(value: Any, name: str, least: int) -> int:

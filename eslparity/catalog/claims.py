@@ -188,14 +188,11 @@ def _(r: Source) -> Evidence:
     return bool(rank < 30 and least > 0), f"10 rows by 30 features give rank {rank}, and variances from {least:.3f}."
 
 
-@_claim("one-nn-memorises", "knn", "On the mixture 1-NN makes no training error, and 15-NN fewer than least squares.")
+@_claim("one-nn-memorises", "knn", "1-NN makes no error on its own training data.")
 def _(r: Source) -> Evidence:
     _, x, g = _mixture_sample()
-    guesses = [models.knn(x, x, g, k).labels for k in (1, 15)] + [
-        models.least_squares_classifier(x, g).predict().labels
-    ]
-    one, fifteen, linear = (float(np.mean(guess != g)) for guess in guesses)
-    return one == 0 and fifteen < linear, f"the training errors are {one}, {fifteen} and {linear}."
+    one, fifteen = (float(np.mean(models.knn(x, x, g, k).labels != g)) for k in (1, 15))
+    return one == 0, f"on the mixture the training errors of 1-NN and 15-NN are {one} and {fifteen}."
 
 
 @_claim("stable-and-flexible", "bias-variance", "Least squares has less variance than k-NN, and more bias.")

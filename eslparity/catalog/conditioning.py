@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from eslparity.arrays import Floats
-from eslparity.parity import Close, Rule, Values
+from eslparity.parity import Close, Rule, Values, tolerance
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,10 @@ class Conditioning:
         self._kept = np.ones(problem.x.shape[1], dtype=bool) if coef is None else ~np.isnan(np.ravel(coef))
         weighted, response = problem.x * root[:, None], (problem.y - problem.offset) * root
         lengths = np.linalg.norm(weighted, axis=0)
+        self._kept &= lengths > 0
         left, singular, right = np.linalg.svd((weighted / lengths)[:, self._kept], full_matrices=False)
+        rank = len(singular) if coef is not None else np.count_nonzero(singular > tolerance.GROWTH)
+        left, singular, right = left[:, :rank], singular[:rank], right[:rank]
         self._whitening = np.zeros((len(lengths), len(singular)))
         self._whitening[self._kept] = right.T / singular / lengths[self._kept, None]
         self._coef = self._whitening @ (left.T @ response)

@@ -11,7 +11,7 @@ from eslparity.arrays import Floats
 from eslparity.catalog.quantities import label_rule, label_texts, noting_warnings, with_stream
 from eslparity.models.labels import Labels
 from eslparity.models.linear_discriminant import SINGULAR
-from eslparity.parity import Close, Method, Rule, Rules, Values
+from eslparity.parity import Close, Method, Rule, Rules, Values, tolerance
 from eslparity.rng import RStream
 
 
@@ -39,6 +39,7 @@ class _Sphering:
         _, singular, axes = np.linalg.svd(np.nan_to_num(centred / sd) / np.sqrt(len(rows)), full_matrices=False)
         kept = singular > cutoff / 2
         self.matrix = axes[kept].T / singular[kept] / sd[:, None]
+        self.log_determinant = 2 * (np.log(sd).sum() + np.log(singular[kept]).sum())
         self.condition = np.linalg.norm(np.abs(rows).max(axis=0) / sd) / singular[kept].min(initial=1.0)
 
     def distances(self, points: Floats, centres: Floats) -> Floats:
@@ -62,14 +63,17 @@ def discriminant_rules(pooled: bool, inputs: Values, reference: Values) -> Rules
         return np.asarray(np.max(each, axis=0))[:, None]
 
     # Leaving out a row of leverage h divides by 1 - h, twice over.
-    spare = np.empty(len(x))
+    own, spare, c = np.empty(len(x)), np.empty(len(x)), (labels.counts / (labels.counts - 1))[labels.codes]
     for (rows, _), (sphering, _) in zip(groups, spherings, strict=True):
-        counts = labels.counts[labels.codes[rows]]
-        spare[rows] = 1 - np.sum((centred[rows] @ sphering.matrix) ** 2, axis=1) / rows.sum() * counts / (counts - 1)
+        own[rows] = np.sum((centred[rows] @ sphering.matrix) ** 2, axis=1)
+        spare[rows] = np.abs(1 - c[rows] * own[rows] / rows.sum())
+    # R takes those densities relative to the largest of all rows, so a far row's underflow.
+    volumes = [sphering.log_determinant for sphering, _ in spherings]
+    underflow = np.exp(np.log(tolerance.UNDERFLOW / tolerance.GROWTH) + (c**2 * own / spare + np.ptp(volumes)) / 2)
     rules: dict[str, Rule] = {
         "means": Close.beside(np.abs(x).max(axis=0)),
         "posterior": Close(log_condition(new)),
-        "left_out": Close(log_condition(x) / spare[:, None] ** 2),
+        "left_out": Close(log_condition(x) / spare[:, None] ** 2 + underflow[:, None], underflow[:, None], 1.0),
         "labels": label_rule(inputs, reference.get("posterior")),
         "log_determinants": Close.beside(1.0, [2 * len(x.T) * sphering.condition for sphering, _ in spherings]),
     }

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from eslparity.formula.variables import as_text
+from eslparity.models.formatting import as_text
 from eslparity.models.labels import Labels
 from eslparity.models.regression import Regression
 from eslparity.parity import Exact, Rule, TiedLabels, Values

@@ -6,6 +6,7 @@ from fnmatch import fnmatchcase
 from functools import partial
 from typing import Any
 
+from eslparity.catalog import audit_cases
 from eslparity.catalog.claims import CLAIMS, Claim, matrix_predict_case
 from eslparity.catalog.course import TableRow, course_cases, error_table, sign_slip
 from eslparity.catalog.entry import Entry
@@ -74,6 +75,10 @@ class Verification(Report):
 
 def r_cases() -> list[Case]:
     """All that R answers, and so all that is recorded."""
+    return [*_verified_cases(), *audit_cases.recorded_cases()]
+
+
+def _verified_cases() -> list[Case]:
     own = [case for entry in ENTRIES.values() for case in entry.cases()]
     return [*course_cases().values(), matrix_predict_case(), *own]
 
@@ -84,7 +89,7 @@ def verify(r: LiveR | RecordedR, pattern: str = "") -> Verification:
     def wanted(*names: str) -> bool:
         return any(fnmatchcase(name, f"*{pattern.lower()}*") for name in names)
 
-    checks = [run() for names, run in _planned(r) if wanted(*names)]
+    checks = [run() for names, run in planned_checks(r) if wanted(*names)]
     decided = [_decide(claim, r) for claim in CLAIMS if wanted(claim.id, claim.subject)]
     checks += [result for result, _ in decided]
     if not checks:
@@ -98,9 +103,9 @@ def verify(r: LiveR | RecordedR, pattern: str = "") -> Verification:
     return Verification(r.info, tuple(checks), course=table, sign_slip=sign_slip(), claims=claims)
 
 
-def _planned(r: Source) -> Iterator[tuple[tuple[str, str], Callable[[], Check]]]:
+def planned_checks(r: Source) -> Iterator[tuple[tuple[str, str], Callable[[], Check]]]:
     ours, arbiter = Native(), Arbiter()
-    for case in r_cases():
+    for case in _verified_cases():
         names, entry = (case.id, case.method.subject), ENTRIES[case.method.subject]
         yield names, partial(check, case, ours, r, "r", arbiter=arbiter)
         if case.id in entry.witnessed:

@@ -66,10 +66,10 @@ class Evaluator:
                 raise InputError(f"The data has several columns named {node.value!r}. Rename all but one.")
             return read_column(self._data.iloc[:, self._columns.index(node.value)])
         if node.kind in ("name", "constant") and node.value in _CONSTANTS:
-            return Numbers.column(np.full(rows, _CONSTANTS[node.value]), node.value != "pi")
+            return Numbers.column(np.full(rows, _CONSTANTS[node.value]), type(_CONSTANTS[node.value]))
         match node.kind:
             case "number":
-                return Numbers.column(np.full(rows, float(node.value.removesuffix("L"))))
+                return Numbers.column(np.full(rows, float(node.value)))
             case "text":
                 return Factor(np.array([node.value], dtype=object), np.zeros(rows, dtype=np.intp))
             case "operator":
@@ -93,7 +93,7 @@ class Evaluator:
         # R's logic has three values. With 1/2 for unknown, "and" is the minimum and "or" the maximum.
         truths = np.where(np.isnan(values), 0.5, np.not_equal(values, 0))
         truth = {"!": 1 - truths[0], "&": truths.min(axis=0), "|": truths.max(axis=0)}[node.value]
-        return Numbers.column(np.where(truth == 0.5, np.nan, truth), logical=True)
+        return Numbers.column(np.where(truth == 0.5, np.nan, truth), bool)
 
     def _compare(self, node: Node) -> Numbers:
         left, right = (self._value(operand) for operand in node.operands)
@@ -103,7 +103,7 @@ class Evaluator:
             sides = [np.array([*f.texts, ""])[f.codes] for f in (left.as_factor(), right.as_factor())]
         else:
             raise InputError(f"{node} orders categories or text, which is not supported. Use == or !=.")
-        return Numbers.column(np.where(left.missing | right.missing, np.nan, _COMPARISONS[node.value](*sides)), True)
+        return Numbers.column(np.where(left.missing | right.missing, np.nan, _COMPARISONS[node.value](*sides)), bool)
 
     def _call(self, node: Node) -> Variable:
         if node.value in ("poly", "scale", "cbind"):
@@ -161,7 +161,7 @@ def _learn_basis(call: Node, x: Floats, options: dict[str, Node]) -> Basis:
 
     if call.value == "scale":
         return Scaling.of(x, flag("center", True), flag("scale", True))
-    degree = str(options.get("degree", 1)).removesuffix("L")
+    degree = str(options.get("degree", 1))
     if not degree.isdecimal() or not 1 <= int(degree) <= _HIGHEST_DEGREE:
         raise InputError(f"{call} is not supported. poly takes one variable and a degree from 1 to {_HIGHEST_DEGREE}.")
     if flag("raw", False):

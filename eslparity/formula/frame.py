@@ -62,10 +62,7 @@ def model_frame(
     rows = dict(enumerate(map(fitted_rows, values)))
     layout = Layout.learn(terms, bases, rows)
     matrix, names, owners = layout.columns(rows, int(kept.sum()))
-    if (infinite := ~np.isfinite(matrix).all(axis=0)).any():
-        raise InputError(
-            f"{names[infinite.argmax()]} has an infinite value. Drop those rows, or transform it otherwise."
-        )
+    arrays.finite(matrix, "The model matrix")
     offset = None if offset is None else arrays.finite(offset[kept], "offset")
     dropped = int(np.sum((wanted != 0) & ~kept))
     design = Design(

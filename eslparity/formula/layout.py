@@ -20,6 +20,7 @@ from eslparity.formula.evaluation import Basis, Evaluator
 from eslparity.formula.terms import MOST_COLUMNS, Terms
 from eslparity.formula.variables import Factor, Numbers, Variable
 from eslparity.models.design import INTERCEPT
+from eslparity.models.formatting import as_text
 
 _MOST_CELLS = 10**9
 _LOGICAL = Factor(np.array([False, True]), np.zeros(0, dtype=np.intp))
@@ -91,12 +92,17 @@ class Layout:
         if index not in self.factors:
             if isinstance(value, Factor):
                 raise InputError(f"{name} was numeric in the fit, but holds categories or text here. Convert it.")
+            if np.isinf(value.values).any():
+                raise InputError(f"{name} has an infinite value. Drop those rows, or transform it otherwise.")
             return value.values, list(value.suffixes)
         trained, given = self.factors[index], value.as_factor().without_unused_levels()
         places = {text: place for place, text in enumerate(trained.texts)}
-        if new := [text for text in given.texts if text not in places]:
+        # 100000 and 100000.0 are one level, although R writes them differently.
+        places_by_value = {level: place for place, level in enumerate(trained.levels.tolist())}
+        found = [places_by_value.get(level, places.get(as_text(level))) for level in given.levels.tolist()]
+        if new := [text for text, place in zip(given.texts, found, strict=True) if place is None]:
             raise InputError(f"{name} has the new level {new[0]!r}, which the fit has not seen. Drop those rows.")
-        codes = np.array([*(places[text] for text in given.texts), -1])[given.codes]
+        codes = np.array([*found, -1])[given.codes]
         if contrasts and trained.ordered:
             table, suffixes = polynomial_contrasts(len(places))
             coded = table[codes]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from eslparity.errors import InputError
-from eslparity.models.formatting import alone
+from eslparity.models.formatting import as_text
 
 _LONGEST = 100_000
 _DEEPEST = 100
@@ -50,7 +50,7 @@ class Node:
             case "name":
                 return _quoted(self.value)
             case "number":
-                return self.value if self.value.endswith("L") else alone(float(self.value), 15)
+                return as_text(float(self.value))
             case "text":
                 return '"' + self.value.replace('"', '\\"') + '"'
             case "constant":
@@ -87,12 +87,15 @@ class _Parser:
     def expression(self, tighter_than: int, depth: int) -> Node:
         if depth > _DEEPEST:
             raise InputError(f"The formula is nested more than {_DEEPEST} deep. Compute that column beforehand.")
-        left = self._operand(depth + 1)
+        left, start = self._operand(depth + 1), depth
         while _BINDING.get(symbol := self._peek().replace("**", "^"), 0) > tighter_than:
             self._at += 1
-            right = self.expression(_BINDING[symbol] - (symbol == "^"), depth + 1)
+            right = self.expression(_BINDING[symbol] - (symbol == "^"), start + 1)
             # A long sum is one node, so that its length costs no recursion.
             before = left.operands if symbol == "+" and left.is_operator("+") and len(left.operands) > 1 else (left,)
+            depth += len(before) == 1
+            if depth > _DEEPEST:
+                raise InputError("The formula chains too many operators. Group them, as in 'y ~ . - (a + b)'.")
             left = Node("operator", symbol, (*before, right))
         return left
 
@@ -116,7 +119,7 @@ class _Parser:
         if kind == "operator":
             return Node("operator", token, (self.expression(_PREFIX_BINDING[token], depth),))
         if kind == "number":
-            return Node("number", token)
+            return Node("number", token.removesuffix("L"))
         if kind == "text":
             return Node("text", token[1:-1])
         if self._peek() == "(":

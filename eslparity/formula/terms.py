@@ -35,10 +35,7 @@ def read_terms(formula: str, columns: Sequence[str]) -> Terms:
     response, right = tree.operands
     used = set(response.names())
     algebra = _Algebra([Node("name", column) for column in columns if column not in used])
-    try:
-        text, _ = algebra.write(right, 1)
-    except RecursionError:
-        raise InputError("The formula chains too many operators. Group them, as in 'y ~ . - (a + b)'.") from None
+    text, _ = algebra.write(right, 1)
     expanded = DefaultFormulaParser(include_intercept=False).get_terms(text).root if text else []
     terms = [tuple(sorted(int(factor.expr[1:]) for factor in term.factors)) for term in expanded]
     labels = list(algebra.variables)
@@ -110,4 +107,4 @@ class _Algebra:
             raise InputError(f"One side of {node} has no term. Remove it.")
         if size > _MOST_PRODUCTS:
             raise InputError(f"{node} multiplies out to over {_MOST_PRODUCTS} products. Name the terms you need.")
-        return f"({left} {node.value} {right})", size
+        return f"({left} {node.value} {right})", min(size, 2 ** len(self.variables) - 1)

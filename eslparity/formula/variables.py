@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from eslparity.arrays import Floats, Ints
 from eslparity.errors import InputError
-from eslparity.models.formatting import alone
+from eslparity.models.formatting import as_text
 from eslparity.models.labels import collation_key
 
 
@@ -19,11 +19,16 @@ class Numbers:
     """A row an observation; NaN where missing."""
     suffixes: tuple[str, ...] = ("",)
     """One a column."""
-    logical: bool = False
+    kind: type = float
+    """bool, int or float. It decides what the levels are called if this becomes a factor."""
 
     @classmethod
-    def column(cls, values: Any, logical: bool = False) -> "Numbers":
-        return cls(np.asarray(values, dtype=float).reshape(-1, 1), logical=logical)
+    def column(cls, values: Any, kind: type = float) -> "Numbers":
+        return cls(np.asarray(values, dtype=float).reshape(-1, 1), kind=kind)
+
+    @property
+    def logical(self) -> bool:
+        return self.kind is bool
 
     @property
     def missing(self) -> NDArray[np.bool_]:
@@ -35,8 +40,7 @@ class Numbers:
     def as_factor(self) -> "Factor":
         present = np.unique(self.values[~self.missing])
         codes = np.where(self.missing, -1, np.searchsorted(present, self.values[:, 0]))
-        is_whole = ((np.abs(present) < 2**53) & (present == np.round(present))).all()
-        return Factor(present.astype(bool if self.logical else int if is_whole else float), codes)
+        return Factor(present.astype(self.kind), codes)
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,13 +74,6 @@ class Factor:
 Variable = Numbers | Factor
 
 
-def as_text(level: Any) -> str:
-    """R's as.character."""
-    if isinstance(level, bool):
-        return str(level).upper()
-    return alone(level, 15) if isinstance(level, int | float) else str(level)
-
-
 def read_column(column: "pd.Series[Any]") -> Variable:
     if isinstance(column.dtype, pd.CategoricalDtype):
         return Factor(
@@ -89,5 +86,7 @@ def read_column(column: "pd.Series[Any]") -> Variable:
         levels = sorted(column.dropna().unique(), key=collation_key)
         return Factor(np.array(levels, dtype=object), pd.Index(levels).get_indexer(pd.Index(column)), declared=False)
     if kind in ("boolean", "integer", "floating", "mixed-integer-float", "decimal", "empty"):
-        return Numbers.column(column.to_numpy(dtype=float, na_value=np.nan), kind == "boolean")
+        return Numbers.column(
+            column.to_numpy(dtype=float, na_value=np.nan), {"boolean": bool, "integer": int}.get(kind, float)
+        )
     raise InputError(f"The column {column.name!r} holds {kind} values. Convert it to numbers, text or categories.")

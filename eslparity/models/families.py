@@ -47,6 +47,8 @@ def _read_binomial(given: Any, weights: Floats) -> Response:
         y = np.where(weights > 0, counts[:, 0], 0.0)
         if y.min() < 0 or y.max() > 1:
             raise InputError("y values must be 0 <= y <= 1. Pass counts as two columns, successes and failures.")
+        if not y.any() or y[weights > 0].min() == 1:
+            raise InputError("y has one class, so the likelihood has no maximum. Include rows of both.")
         return Response(y, weights, (weights * y + 0.5) / (weights + 1))
     if counts.shape[1] != 2 or (counts < 0).any():
         raise InputError("A binomial y with columns has two, successes and failures, and neither is negative.")
@@ -85,7 +87,7 @@ def _read_gamma(given: Any, weights: Floats) -> Response:
 
 def _log_ratio_term(y: Floats, mu: Floats) -> Floats:
     """y log(y / mu), which is 0 at y = 0. It is several times quicker than scipy's xlogy."""
-    return np.asarray(y * np.log(y / mu + (y == 0)))
+    return np.asarray(y * np.log(np.where(y > 0, y / mu, 1.0)))
 
 
 def _binomial_loglik(response: Response, mu: Floats, deviance: float) -> float:

@@ -22,6 +22,13 @@ def alone(value: float, digits: int) -> str:
     return together([value], digits)[0]
 
 
+def as_text(level: object) -> str:
+    """R's as.character, which writes the double 100000 as 1e+05 and the integer in full."""
+    if isinstance(level, bool):
+        return str(level).upper()
+    return alone(level, 15) if isinstance(level, float) else str(level)
+
+
 def p_values(values: Sequence[float], digits: int) -> list[str]:
     """Large and small ones are laid out apart, and those below machine precision shown as a bound."""
     p = np.array(values)

@@ -110,7 +110,7 @@ class GeneralizedFit(Regression):
         if not self.dispersion > 0:
             raise InputError("The fit leaves nothing to estimate the dispersion from, so it has no profile.")
         x, offset = self._design.matrix, _offset(self._design)
-        limits = profile_limits(self._irls, x, offset, self._outcome, self.se, self.dispersion, self.df_residual, level)
+        limits = profile_limits(self._irls, x, offset, self._outcome, self.se, self.dispersion, level)
         return self._interval_table(limits[:, 0], limits[:, 1], level)
 
     def boundary(self, cut: float = 0.5) -> Boundary:

@@ -13,7 +13,9 @@ from eslparity.arrays import Floats
 from eslparity.errors import InputError
 from eslparity.models.families import Family, Response
 from eslparity.models.links import Link
-from eslparity.models.solver import Solution, least_squares
+from eslparity.models.solver import Solution, least_squares, row_blocks
+
+_TEMPORARIES = 6  # vectors alive at once, which must all fit in the cache
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +39,7 @@ class Outcome:
     iterations: int
     converged: bool
     was_halved: bool
+    """Of the last step."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,25 +60,26 @@ class Irls:
 
     @np.errstate(all="ignore")
     def deviance(self, mu: Floats) -> float:
-        return float(np.sum(self.response.weights * self.family.unit_deviance(self.response.y, mu)))
+        y, weights = self.response.y, self.response.weights
+        blocks = row_blocks(len(mu), _TEMPORARIES)
+        return float(sum(np.sum(weights[some] * self.family.unit_deviance(y[some], mu[some])) for some in blocks))
 
     @np.errstate(all="ignore")
     def run(self, x: Floats, offset: Floats | float, eta: Floats, coef: Floats | None = None) -> Outcome:
         """Start from `eta`. Only with the `coef` behind it can a first step be halved."""
         point = self.at(eta)
-        if not point.is_valid:
+        if not (point.is_valid and np.isfinite(eta).all()):
             raise InputError("cannot find valid starting values: please specify some, with start=.")
-        iterations, converged, was_halved = 0, False, False
+        iterations, converged = 0, False
         while iterations < self.maxit and not converged:
             iterations += 1
             weights, solution = self._solve(x, offset, point)
             before = point.deviance
             coef, point, halvings = self._step(x, offset, coef, solution.coef)
-            was_halved |= halvings > 0
             converged = abs(point.deviance - before) / (abs(point.deviance) + 0.1) < self.epsilon
             converged |= x.shape[1] == 0
         assert coef is not None
-        return Outcome(coef, point, solution, weights, iterations if x.shape[1] else 0, converged, was_halved)
+        return Outcome(coef, point, solution, weights, iterations if x.shape[1] else 0, converged, halvings > 0)
 
     def _solve(self, x: Floats, offset: Floats | float, point: Point) -> tuple[Floats, Solution]:
         weights = self.response.weights * point.slope**2 / self.family.variance(point.mu)

@@ -26,13 +26,9 @@ class Labels(Frozen):
         categorical = getattr(labels, "cat", labels)
         if hasattr(categorical, "categories"):
             levels, codes = np.array(categorical.categories), np.array(categorical.codes, dtype=np.intp)
-            missing = codes < 0
-        else:
-            levels, codes = _sorted_levels(labels, name)
-            missing = (levels != levels)[codes] if levels.dtype.kind != "f" else ~np.isfinite(levels)[codes]
-        if missing.any():
-            raise InputError(f"{name}[{missing.argmax()}] is missing or infinite. Drop the rows that have no label.")
-        return cls(levels, codes)
+            _refuse_missing(codes < 0, name)
+            return cls(levels, codes)
+        return cls(*_sorted_levels(labels, name))
 
     @property
     def counts(self) -> Ints:
@@ -58,6 +54,11 @@ def collation_key(text: str) -> tuple[list[int], str, list[bool]]:
     return letters, decomposed.casefold(), [char.isupper() for char in plain]
 
 
+def _refuse_missing(missing: NDArray[np.bool_], name: str) -> None:
+    if missing.any():
+        raise InputError(f"{name}[{missing.argmax()}] is missing or infinite. Drop the rows that have no label.")
+
+
 def _sorted_levels(labels: Any, name: str) -> tuple[NDArray[Any], Ints]:
     values = np.asarray(labels)
     if values.ndim == 2 and values.shape[1] == 1:
@@ -65,6 +66,7 @@ def _sorted_levels(labels: Any, name: str) -> tuple[NDArray[Any], Ints]:
     if values.ndim != 1:
         raise InputError(f"{name} has shape {values.shape}. Pass one label a row.")
     try:
+        _refuse_missing(~np.isfinite(values) if values.dtype.kind == "f" else values != values, name)
         levels = np.unique(values)
     except TypeError:
         raise InputError(f"{name} has missing labels or mixes text with numbers. Give all rows one kind.") from None

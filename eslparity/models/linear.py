@@ -22,7 +22,7 @@ from eslparity.models.regression import (
     upper_probability,
     with_aliased_missing,
 )
-from eslparity.models.solver import least_squares
+from eslparity.models.solver import least_squares, require_tolerance
 from eslparity.models.summary import Summary, summarise_linear
 
 if TYPE_CHECKING:
@@ -204,16 +204,17 @@ def fit_linear(
 ) -> LinearFit | MultipleFit:
     x = design.matrix
     arrays.same_length(len(y), "y", len(x))
-    if not 0 <= tol < 1:
-        raise InputError(f"tol is {tol}. It must be at least 0 and below 1; R's default is {ALIASING}.")
+    require_tolerance(tol, ALIASING)
     w = checked_weights(weights, len(x))
     shift = 0.0 if design.offset is None else design.offset
     together = least_squares(x, (y.T - shift).T, None if weights is None else w, tol)
     fits = []
     for response, effects in zip(y.T, together.effects.T, strict=True):
         solution = replace(together, effects=effects)
-        coef = with_aliased_missing(solution.coef, solution)
-        fits.append(LinearFit(coef, x @ solution.coef + shift, response.copy(), w, design, solution))
+        coef, fitted = solution.refined(x, response - shift, w)
+        fits.append(
+            LinearFit(with_aliased_missing(coef, solution), fitted + shift, response.copy(), w, design, solution)
+        )
     if len(fits) == 1:
         return fits[0]
     return MultipleFit(tuple(responses) or tuple(f"Y{j + 1}" for j in range(len(fits))), tuple(fits))

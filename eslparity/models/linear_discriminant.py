@@ -26,10 +26,11 @@ from eslparity.models.discriminant import (
     lost_per_class,
     summarise_classes,
 )
-from eslparity.models.solver import triangular_factor
+from eslparity.models.solver import require_tolerance, triangular_factor
 from eslparity.rng import RStream
 
 SINGULAR = 1e-4
+_NOTHING_LEFT = 1e-10
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -53,12 +54,16 @@ class LdaFit(Classes):
 
     @np.errstate(divide="ignore", invalid="ignore")
     def leave_one_out(self, *, rng: RStream | None = None) -> Prediction:
-        """Each row as classified by the fit to all others, with the priors kept: R's `CV = TRUE`."""
+        """Each row as classified by the fit to all others, with the priors kept: R's `CV = TRUE`.
+
+        A row without which its class is empty, or the covariance loses rank, gets NaN and no label.
+        """
         # Dropping a row u away from its class mean takes c u u' off the scatter, c = n_k / (n_k - 1), and
         # moves that mean to c u away. Sherman and Morrison's formula gives the new inverse.
         own = centred(self._design.matrix, self.means, self._codes) @ self._sphering
         c = (self.counts / (self.counts - 1))[self._codes]
-        gain = c / (self._dof - c * np.sum(own**2, axis=1))
+        left = self._dof - c * np.sum(own**2, axis=1)
+        gain = np.where(left > _NOTHING_LEFT * self._dof, c / left, np.nan)
         distances = np.empty((len(own), len(self.levels)))
         for k, mean in enumerate(self.means):
             away = (self._design.matrix - mean) @ self._sphering * np.where(self._codes == k, c, 1.0)[:, None]
@@ -86,6 +91,7 @@ def lda(
 
 def fit_lda(design: Design, g: Any, prior: ArrayLike | None, method: Estimator, tol: float) -> LdaFit:
     x = design.matrix
+    require_tolerance(tol, SINGULAR)
     classes, codes = summarise_classes(x, g, design.names, prior)
     rows, count = len(x), len(classes.levels)
     dof = rows - count * lost_per_class(method)
@@ -120,8 +126,6 @@ def _sphering(within: Floats, rows: int, dof: int, names: tuple[str, ...], tol: 
         )
     _, sizes, axes = np.linalg.svd(within / sd / np.sqrt(dof), full_matrices=False)
     varies = sizes > tol
-    if not varies.any():
-        raise InputError(f"No direction varies by more than tol={tol:g}. Lower tol.")
     if varies.sum() < len(sd):
         advice = "; with more features than rows, consider eslparity.independence_rule" * (len(sd) > dof)
         warnings.warn(f"variables are collinear{advice}", FitWarning, stacklevel=4)

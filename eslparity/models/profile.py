@@ -23,12 +23,12 @@ def profile_limits(
     best: Outcome,
     se: Floats,
     dispersion: float,
-    df_residual: int,
     level: float,
 ) -> Floats:
     """A row of (lower, upper) for each coefficient. NaN where the profile does not rise far enough."""
     outer = 1 - (1 - level) / 8
-    reach = special.stdtrit(df_residual, outer) if irls.family.estimates_dispersion else special.ndtri(outer)
+    dof = x.shape[0] - x.shape[1]  # it only sets the grid, and R counts every row and column for it
+    reach = special.stdtrit(dof, outer) if irls.family.estimates_dispersion else special.ndtri(outer)
     kept = best.solution.kept
 
     def walk(column: int, direction: int) -> list[tuple[float, float]]:

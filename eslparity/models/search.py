@@ -12,6 +12,7 @@ from eslparity.arrays import Floats, Ints
 
 _TREE_UP_TO = 8  # dimensions; beyond, a tree prunes too little to beat a matrix product
 _CELLS = 2**21
+_PAIRS = 2**14
 _LEAST_QUERIES = 16
 
 Pairs = tuple[Ints, Ints]
@@ -27,7 +28,7 @@ def _by_tree(train: Floats, test: Floats, k: int, slack: float) -> Iterator[Pair
     from scipy.spatial import KDTree  # slow to import, and only k-NN needs it
 
     tree = KDTree(train, balanced_tree=False)
-    step = max(_CELLS // (k + 1), 1)
+    step = max(_PAIRS // k, 1)
     for start in range(0, len(test), step):
         distances, rows = tree.query(test[start : start + step], k + 1)
         radii = distances[:, k - 1] * np.sqrt(slack) * (1 + 1e-12)

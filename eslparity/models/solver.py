@@ -17,6 +17,7 @@ import numpy as np
 from scipy.linalg import lapack, solve_triangular
 
 from eslparity.arrays import Floats, Frozen, Ints, read_only
+from eslparity.errors import InputError
 
 _BLOCK_CELLS = 2**16
 _WELL_CONDITIONED = 30.0  # squared, it costs under 3 of the 16 digits
@@ -58,6 +59,11 @@ def _by_reflections(blocks: Iterator[Floats], width: int) -> Floats:
     for block in blocks:
         r = lapack.dtpqrt(0, min(width, max(4, width // 16)), r, block, overwrite_a=True)[0]
     return r
+
+
+def require_tolerance(tol: float, default: float) -> None:
+    if not 0 <= tol < 1:
+        raise InputError(f"tol is {tol}. It must be at least 0 and below 1; R's default is {default}.")
 
 
 def drop_aliased(factor: Floats, columns: int, tol: float) -> tuple[Floats, Ints]:
@@ -110,6 +116,18 @@ class Solution(Frozen):
     def aliased(self) -> Ints:
         return np.setdiff1d(np.arange(self.factor.shape[1]), self.kept)
 
+    def refined(self, x: Floats, y: Floats, weights: Floats) -> tuple[Floats, Floats]:
+        """The coefficients and fitted values, after correcting for what is left of X'W(y - Xb) = 0.
+
+        In extended precision, where the platform has it, one step recovers the digits that QR loses to
+        ill-conditioning. It is slow, so tall data goes without.
+        """
+        if x.size > _BLOCK_CELLS:
+            return self.coef, x @ self.coef
+        wide, coef = x.astype(np.longdouble), self.coef.astype(np.longdouble)
+        coef += self.inverse @ (self.inverse.T @ (wide.T @ (weights * (y - wide @ coef))))
+        return coef.astype(float), (wide @ coef).astype(float)
+
     def is_estimable(self, x: Floats) -> bool:
         """Do the rows of x share the collinearity of the fitted rows? If not, predictions are arbitrary."""
         recipe = self._solve(self.factor[:, self.aliased])
@@ -127,13 +145,29 @@ def least_squares(x: Floats, y: Floats, weights: Floats | None, tol: float) -> S
     """Minimise the sum of weights * (y - x b)^2. y is a vector, or has a column a response."""
     rows, columns = x.shape
     responses = y.reshape(rows, -1)
+    shift = _shift(x, weights)
 
     def block(some: slice) -> Floats:
         both = np.empty((len(x[some]), columns + responses.shape[1]), order="F")
-        root = 1.0 if weights is None else np.sqrt(weights[some, None])
-        np.multiply(x[some], root, out=both[:, :columns])
-        np.multiply(responses[some], root, out=both[:, columns:])
+        np.subtract(x[some], shift, out=both[:, :columns])
+        both[:, columns:] = responses[some]
+        if weights is not None:
+            both *= np.sqrt(weights[some, None])
         return both
 
-    factor, kept = drop_aliased(triangular_factor(block, rows, columns, responses.shape[1]), columns, tol)
+    factor = triangular_factor(block, rows, columns, responses.shape[1])
+    factor[:1, :columns] += factor[:1, :1] * shift
+    factor, kept = drop_aliased(factor, columns, tol)
     return Solution(factor[:, :columns], kept, factor[:, columns:] if y.ndim == 2 else factor[:, columns])
+
+
+def _shift(x: Floats, weights: Floats | None) -> Floats:
+    """The column means, if the first column is the intercept's.
+
+    Columns far from 0 all resemble that one, which is the commonest cause of ill-conditioning. Taking a multiple
+    of it off each changes only the first row of R, and that is put back afterwards.
+    """
+    if not x.shape[1] or (x[:, 0] != 1).any():
+        return np.zeros(x.shape[1])
+    shares = np.full(len(x), 1 / len(x)) if weights is None else weights / weights.sum()
+    return np.append(0.0, shares @ x[:, 1:])

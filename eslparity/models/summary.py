@@ -42,7 +42,7 @@ def summarise_linear(fit: "LinearFit") -> Summary:
     ]
     if fit._df_model:
         lines += [
-            f"Multiple R-squared:  {fit.r_squared:.4g},\tAdjusted R-squared:  {fit.adj_r_squared:.4g}",
+            f"Multiple R-squared:  {fit.r_squared:5.4g},\tAdjusted R-squared:  {fit.adj_r_squared:5.4g}",
             f"F-statistic: {fit.f_statistic:5.4g} on {fit._df_model} and {fit.df_residual} DF,"
             f"  p-value: {p_values([fit.f_p_value], _DIGITS)[0]}",
         ]

@@ -12,11 +12,13 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from eslparity.errors import InputError
+from eslparity.models.formatting import as_text
 
 Tree = dict[str, Any]
 
 DTYPES = {"double": np.float64, "integer": np.int32, "logical": np.int32}
 NA_INTEGER = np.iinfo(np.int32).min
+_NA_DOUBLE_BITS = 0x7FF00000000007A2
 
 
 def to_r(value: Any) -> Tree:
@@ -76,11 +78,14 @@ def _with(tree: Tree, attributes: Mapping[str, Any]) -> Tree:
 
 
 def _text(items: Any) -> Tree:
-    return _tree("character", [str(item) for item in items])
+    return _tree("character", [as_text(item) for item in items])
 
 
 def _numbers(kind: str, values: NDArray[Any]) -> Tree:
-    return _tree(kind, values.astype(DTYPES[kind], copy=False).tobytes(order="F"))
+    numbers = values.astype(DTYPES[kind], copy=False)
+    if kind == "double" and (absent := np.isnan(numbers)).any():
+        numbers = np.where(absent, _NA_DOUBLE_BITS, numbers.view(np.int64))
+    return _tree(kind, numbers.tobytes(order="F"))
 
 
 def _array(values: NDArray[Any]) -> Tree:

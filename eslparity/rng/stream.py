@@ -107,7 +107,7 @@ class RStream:
         if population.ndim != 1:
             raise InputError(f"values has shape {population.shape}. Pass a vector, or a number n for 1 to n.")
         is_count = len(population) == 1 and population.dtype.kind in "fiu" and population[0] >= 1
-        n = arrays.whole(population[0], "values", 1) if is_count else len(population)
+        n = arrays.whole(population.item(), "values", 1) if is_count else len(population)
         size = n if size is None else arrays.whole(size, "size", 0)
         if n > _INT_MAX:
             raise InputError(f"Cannot sample from {n} values. The limit is {_INT_MAX}.")

@@ -20,9 +20,10 @@ lm_quantities <- function(fit, new) {
       anova_df = by_term("Df"), anova_squares = by_term("Sum Sq"), anova_f = by_term("F value"),
       anova_p = by_term("Pr(>F)")
     ),
-    if (!is.null(new)) {
+    if (!is.null(new)) list(predicted = unname(refusing(predict(fit, new)))),
+    # With no estimable coefficient, R gives its intervals a row for each training row.
+    if (!is.null(new) && fit$rank > 0) {
       list(
-        predicted = unname(refusing(predict(fit, new))),
         confidence = unname(predict(fit, new, interval = "confidence")),
         prediction = unname(predict(fit, new, interval = "prediction"))
       )

@@ -1,0 +1,37 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN = $(VENV)/bin
+
+.PHONY: verify test lint soak bench mutate r
+
+verify: $(VENV)/has-test
+	$(BIN)/eslparity verify
+
+test: r
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n auto --maxprocesses 4
+
+lint: $(VENV)/has-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy --strict
+	$(BIN)/lint-imports
+
+soak: r
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n auto --maxprocesses 4 properties --hypothesis-profile soak
+
+bench: r
+	$(BIN)/python -m benchmarks.models
+	$(BIN)/python -m benchmarks.scripts
+
+mutate: $(VENV)/has-mutate
+	OPENBLAS_NUM_THREADS=1 $(BIN)/mutmut run
+	$(BIN)/mutmut results
+
+# Where R cannot be installed, the tests that need it say so: they skip, or fail if CI=true.
+r: $(VENV)/has-test
+	$(BIN)/eslparity r status || $(BIN)/eslparity r install || true
+
+$(VENV)/has-%: pyproject.toml
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable ".[$*]"
+	touch $@

@@ -1,0 +1,57 @@
+# R's side of benchmarks/models.py. Data is stored first, so that its transfer is not timed.
+
+stored <- new.env()
+
+store <- function(...) {
+  rm(list = ls(stored), envir = stored)
+  list2env(list(...), stored)
+  if (!is.null(stored$x)) stored$design <- cbind(1, stored$x)
+  if (!is.null(stored$g)) stored$g <- factor(stored$g)
+  loadNamespace("MASS")
+  loadNamespace("class")
+  invisible(gc())
+  NULL
+}
+
+# Each returns a function for the answer, so that predicting from a fit is not timed either.
+workloads <- list(
+  lm = function(d) {
+    fit <- lm.fit(d$design, d$y)
+    function() unname(fit$coefficients)
+  },
+  logistic = function(d) {
+    fit <- glm.fit(d$design, d$y, family = binomial())
+    function() unname(fit$coefficients)
+  },
+  lda = function(d) posterior_of(MASS::lda(d$x, d$g), d$new),
+  qda = function(d) posterior_of(MASS::qda(d$x, d$g), d$new),
+  knn = function(d) {
+    vote <- class::knn(d$x, d$new, d$g, 15, prob = TRUE)
+    function() attr(vote, "prob")
+  },
+  rnorm = function(d) {
+    set.seed(1)
+    draws <- rnorm(d$n)
+    function() tail(draws, 1000)
+  }
+)
+
+posterior_of <- function(fit, new) {
+  force(fit)
+  function() unname(predict(fit, new)$posterior)
+}
+
+pending <- NULL
+
+run_workload <- function(name) {
+  pending <<- workloads[[name]](stored)
+  NULL
+}
+
+take_answer <- function() pending()
+
+collect <- function() {
+  pending <<- NULL
+  invisible(gc())
+  Sys.getpid()
+}

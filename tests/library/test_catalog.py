@@ -1,0 +1,14 @@
+"""Every check of `verify`, one test each, from the recordings."""
+
+import pytest
+
+from eslparity.catalog.verification import planned_checks
+from eslparity.sources.recorded import RecordedR
+
+PLANNED = list(planned_checks(RecordedR()))
+
+
+@pytest.mark.parametrize("run", [run for _, run in PLANNED], ids=[names[0] for names, _ in PLANNED])
+def test_check_passes(run):
+    result = run()
+    assert result.status == "pass", result
