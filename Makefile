@@ -24,8 +24,7 @@ bench: r
 	$(BIN)/python -m benchmarks.scripts
 
 mutate: $(VENV)/has-mutate
-	OPENBLAS_NUM_THREADS=1 $(BIN)/mutmut run
-	$(BIN)/mutmut results
+	OPENBLAS_NUM_THREADS=1 $(BIN)/python tests/mutate.py
 
 # Where R cannot be installed, the tests that need it say so: they skip, or fail if CI=true.
 r: $(VENV)/has-test

@@ -1,5 +1,8 @@
 """Errors and warnings. Each message names the cause and, where there is one, the fix."""
 
+import sys
+import warnings
+
 
 class EslparityError(Exception):
     """The job could not be done. The command line prints the message and exits with status 2."""
@@ -27,3 +30,11 @@ class RecordingError(EslparityError):
 
 class FitWarning(UserWarning):
     """A result exists but deserves doubt, as where R warns."""
+
+
+def warn(message: str) -> None:
+    """A FitWarning that points at the user's line, however deep in the package it arises."""
+    level = 1
+    while sys._getframe(level).f_globals.get("__name__", "").startswith("eslparity."):
+        level += 1
+    warnings.warn(message, FitWarning, stacklevel=level + 1)

@@ -4,13 +4,12 @@ A variable is what is evaluated on the data (`x`, `log(x)`), and a term is a set
 expands `*`, `:`, `^` and `-`, but sees only placeholders (v0, v1, ...), so it evaluates nothing of the user's.
 """
 
-import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from formulaic.parser import DefaultFormulaParser
 
-from eslparity.errors import FitWarning, InputError
+from eslparity.errors import InputError, warn
 from eslparity.formula.syntax import Node, parse
 
 MOST_COLUMNS = 10_000
@@ -49,7 +48,7 @@ def _without_response(terms: list[tuple[int, ...]], index: int, response: Node) 
     if any(index in term and len(term) > 1 for term in terms):
         raise InputError(f"The response {response} is part of an interaction on the right. Remove it there.")
     if (index,) in terms:
-        warnings.warn("the response appeared on the right-hand side and was dropped", FitWarning, stacklevel=5)
+        warn("the response appeared on the right-hand side and was dropped")
     return [term for term in terms if term != (index,)]
 
 

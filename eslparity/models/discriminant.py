@@ -1,6 +1,5 @@
 """What the Gaussian classifiers share: class summaries, and the step from densities to labels."""
 
-import warnings
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -9,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from eslparity import arrays
 from eslparity.arrays import Floats, Frozen, Ints
-from eslparity.errors import FitWarning, InputError
+from eslparity.errors import InputError, warn
 from eslparity.models.labels import Labels
 from eslparity.models.solver import row_blocks
 from eslparity.models.ties import pick_best
@@ -55,7 +54,7 @@ def summarise_classes(x: Floats, g: Any, names: tuple[str, ...], prior: ArrayLik
     if x.shape[1] == 0:
         raise InputError("X has no columns. A classifier needs at least one feature.")
     if not present.all():
-        warnings.warn(f"groups {given.levels[~present].tolist()} are empty and left out", FitWarning, stacklevel=4)
+        warn(f"groups {given.levels[~present].tolist()} are empty and left out")
     counts = labels.counts
     shares = counts / len(x) if prior is None else arrays.priors(prior, len(present))[present]
     return Classes(names, labels.levels, counts, shares, _class_means(x, labels)), labels.codes

@@ -1,6 +1,5 @@
 """Exponential families: what the response may be, its variance, deviance and likelihood."""
 
-import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
@@ -10,7 +9,7 @@ from scipy.special import gammaln, xlog1py, xlogy
 
 from eslparity import arrays
 from eslparity.arrays import Floats
-from eslparity.errors import FitWarning, InputError
+from eslparity.errors import InputError, warn
 from eslparity.models.labels import Labels, is_categorical
 
 
@@ -62,7 +61,7 @@ def _read_whole_successes(given: Any, weights: Floats) -> Response:
     counts = response.weights * response.y if response.trials is None else np.asarray(given, dtype=float)
     if (np.abs(counts - np.round(counts)) > 1e-3).any():
         what = "#successes" if response.trials is None else "counts"
-        warnings.warn(f"non-integer {what} in a binomial glm!", FitWarning, stacklevel=4)
+        warn(f"non-integer {what} in a binomial glm!")
     return response
 
 

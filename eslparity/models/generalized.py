@@ -1,6 +1,5 @@
 """Generalized linear models, as R's `glm`."""
 
-import warnings
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
@@ -11,7 +10,7 @@ from scipy import special
 
 from eslparity import arrays
 from eslparity.arrays import Floats
-from eslparity.errors import FitWarning, InputError
+from eslparity.errors import InputError, warn
 from eslparity.models.boundary import Boundary
 from eslparity.models.design import Design
 from eslparity.models.families import FAMILIES
@@ -190,7 +189,7 @@ def fit_generalized(
             eta = irls.link.apply(response.first_mean if mustart is None else arrays.vector(mustart, "mustart", len(x)))
     outcome = irls.run(x, offset, eta, coef)
     for doubt in _doubts(family, outcome):
-        warnings.warn(doubt, FitWarning, stacklevel=3)
+        warn(doubt)
     coef = with_aliased_missing(outcome.coef, outcome.solution)
     return GeneralizedFit(coef, outcome.point.mu, response.y, response.weights, design, outcome.solution, irls, outcome)
 

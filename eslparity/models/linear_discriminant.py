@@ -5,7 +5,6 @@ Mahalanobis distance becomes Euclidean. The second rotates the sphered space to 
 means into the fewest directions: at most K - 1, and all that classification needs.
 """
 
-import warnings
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from eslparity.arrays import Floats, Ints
-from eslparity.errors import FitWarning, InputError
+from eslparity.errors import InputError, warn
 from eslparity.models.boundary import Boundary, require_two_classes
 from eslparity.models.design import Design
 from eslparity.models.discriminant import (
@@ -128,5 +127,5 @@ def _sphering(within: Floats, rows: int, dof: int, names: tuple[str, ...], tol: 
     varies = sizes > tol
     if varies.sum() < len(sd):
         advice = "; with more features than rows, consider eslparity.independence_rule" * (len(sd) > dof)
-        warnings.warn(f"variables are collinear{advice}", FitWarning, stacklevel=4)
+        warn(f"variables are collinear{advice}")
     return np.asarray(axes[varies].T / sizes[varies] / sd[:, None])

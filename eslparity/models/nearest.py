@@ -1,6 +1,5 @@
 """k nearest neighbours: the vote, as `class::knn`, and the mean response."""
 
-import warnings
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from eslparity import arrays
 from eslparity.arrays import Floats, Frozen
-from eslparity.errors import FitWarning, InputError
+from eslparity.errors import InputError, warn
 from eslparity.models.design import Columns
 from eslparity.models.labels import Labels
 from eslparity.models.neighbours import neighbours
@@ -69,5 +68,5 @@ def _checked(train: ArrayLike, test: ArrayLike, k: int) -> tuple[Floats, Floats,
         raise InputError(f"knn needs at least one feature, with values up to {_LARGEST:g} in size. Check the data.")
     k = arrays.whole(k, "k", 1)
     if k > len(x):
-        warnings.warn(f"k = {k} exceeds number {len(x)} of patterns, so all vote", FitWarning, stacklevel=3)
+        warn(f"k = {k} exceeds number {len(x)} of patterns, so all vote")
     return x, queries, min(k, len(x))

@@ -1,6 +1,5 @@
 """What lm and glm have in common: coefficients, their covariance and the likelihood criteria."""
 
-import warnings
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
@@ -11,7 +10,7 @@ from scipy import special
 
 from eslparity import arrays
 from eslparity.arrays import Floats, Frozen
-from eslparity.errors import FitWarning, InputError
+from eslparity.errors import InputError, warn
 from eslparity.models.boundary import Boundary
 from eslparity.models.design import Design
 from eslparity.models.solver import Solution
@@ -115,7 +114,7 @@ class Regression(Frozen, ABC):
         x, shift = self._design.new_rows_and_offset(data, offset)
         if data is not None and self.rank < len(self.coef) and not self._solution.is_estimable(x):
             message = "prediction from a rank-deficient fit: some values depend on which column was dropped"
-            warnings.warn(message, FitWarning, stacklevel=3)
+            warn(message)
         return x, x @ np.nan_to_num(self.coef) + shift
 
     def _boundary(self, cut: float) -> Boundary:

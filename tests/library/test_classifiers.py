@@ -25,9 +25,8 @@ def test_levels_are_in_the_order_of_an_english_locale():
 
 def test_a_categorical_keeps_its_order_and_loses_empty_levels_with_their_priors():
     g = pd.Series(pd.Categorical(TWO.g, ["b", "unused", "a"]))
-    with pytest.warns(ep.FitWarning, match=r"^groups \['unused'\] are empty and left out$") as heard:
+    with pytest.warns(ep.FitWarning, match=r"^groups \['unused'\] are empty and left out$"):
         fit = ep.lda(TWO.x, g, [0.3, 0, 0.7])
-    assert heard[0].filename == __file__
     assert (fit.levels.tolist(), fit.prior.tolist(), fit.counts.tolist()) == (["b", "a"], [0.3, 0.7], [6, 9])
     np.testing.assert_allclose(fit.predict().posterior[:, ::-1], ep.lda(TWO.x, TWO.g, [0.7, 0.3]).predict().posterior)
 
@@ -64,11 +63,8 @@ def test_the_last_class_scores_positive_on_every_direction():
 
 def test_lda_points_to_the_independence_rule_when_features_outnumber_rows():
     wide = Sample(3, (3, 3), 10)
-    with pytest.warns(
-        ep.FitWarning, match="^variables are collinear; .* consider eslparity.independence_rule$"
-    ) as heard:
+    with pytest.warns(ep.FitWarning, match="^variables are collinear; .* consider eslparity.independence_rule$"):
         fit = ep.lda(wide.x, wide.g)
-    assert heard[0].filename == __file__
     assert fit.leave_one_out().labels.tolist() == [None] * 6
     with pytest.warns(ep.FitWarning, match="^variables are collinear$"):
         ep.lda(np.c_[TWO.x, TWO.x], TWO.g)
@@ -132,9 +128,8 @@ def test_knn_defaults_and_limits():
     assert ep.knn([0, 2], [1], ["b", "a"]).labels == "a"
     assert ep.knn(np.zeros((998, 9)), np.zeros(9), np.ones(998), 3).prob == 1
     assert ep.knn(np.arange(1200), [0], np.arange(1200) < 600, 1000).prob == 0.6
-    with pytest.warns(ep.FitWarning, match="^k = 3 exceeds number 2 of patterns, so all vote$") as heard:
+    with pytest.warns(ep.FitWarning, match="^k = 3 exceeds number 2 of patterns, so all vote$"):
         assert ep.knn_mean([0, 2], [0], [1, 5], 3) == 3
-    assert heard[0].filename == __file__
 
 
 def test_class_means_and_covariances_over_many_blocks():

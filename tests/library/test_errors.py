@@ -31,3 +31,9 @@ def test_message(call, message):
     with pytest.raises(ep.InputError) as raised:
         eval(call, NAMES)
     assert str(raised.value) == message
+
+
+def test_a_warning_points_at_the_callers_line():
+    with pytest.warns(ep.FitWarning, match="collinear") as heard:
+        ep.formula.lda("g ~ x + I(2 * x)", pd.DataFrame({"x": X[:, 0], "g": NAMES["g"]}))
+    assert [each.filename for each in heard] == [__file__]
