@@ -1,0 +1,56 @@
+"""The result of an audit."""
+
+import textwrap
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from eslparity.causes import Cause
+from eslparity.parity import Check, Report
+
+_WIDTH = 110
+
+
+@dataclass(frozen=True, repr=False)
+class AuditReport(Report):
+    estimator: str = ""
+    like: str = ""
+    explanations: tuple[Cause, ...] = ()
+    """The first of each kind."""
+
+    @property
+    def causes(self) -> list[str]:
+        """The codes of the conventions that reproduce the estimator's numbers."""
+        return list(dict.fromkeys(code for cause in self.explanations for code in cause.codes))
+
+    def to_dict(self) -> dict[str, Any]:
+        causes = [asdict(cause) | {"codes": list(cause.codes), "fix": cause.fix} for cause in self.explanations]
+        return super().to_dict() | {"estimator": self.estimator, "like": self.like, "causes": causes}
+
+    def __str__(self) -> str:
+        lines = [f"{'PASS' if self.ok else 'FAIL'}: {self.estimator} as {self.like}: {self.tally}."]
+        for cause in self.explanations:
+            explained = [check for check in self.failures if check.cause == cause.code]
+            lines += [
+                "",
+                f"{cause.code} explains {len(explained)} of the failures, such as",
+                _line(explained[0], cause),
+            ]
+            lines += [_wrapped(cause.evidence), _wrapped(f"Fix: {cause.fix}")]
+        for title, checks in (
+            ("No known convention explains", [check for check in self.failures if not check.cause]),
+            ("Excused", [check for check in self.checks if check.status == "excused"]),
+            ("Not checked", [check for check in self.checks if check.status == "skipped"]),
+        ):
+            lines += ["", title, *map(_line, checks)] if checks else []
+        return "\n".join(lines)
+
+    __repr__ = __str__
+
+
+def _line(check: Check, cause: Cause | None = None) -> str:
+    message = check.message.removesuffix(f". {cause}").removeprefix("not checked: ")
+    return _wrapped(f"{check.id} ({check.way}): {message}")
+
+
+def _wrapped(text: str) -> str:
+    return textwrap.fill(text, _WIDTH, initial_indent="  ", subsequent_indent="    ", break_on_hyphens=False)

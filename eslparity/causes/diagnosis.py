@@ -1,0 +1,87 @@
+"""Trying the conventions in turn on an answer that differs from the reference's."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from itertools import chain
+
+import numpy as np
+
+from eslparity.causes.classifiers import gaussian_refits, neighbour_refits
+from eslparity.causes.codes import Cause, Refit
+from eslparity.causes.observed import agreement, observable, observable_rules, scores_of
+from eslparity.causes.regressions import Regression
+from eslparity.parity import Case, Rules, Values, tolerance
+from eslparity.sources.estimator import Estimator
+
+
+def explain(
+    case: Case, actual: Values, reference: Values, estimator: Estimator | None = None, *, any_penalty: bool = False
+) -> Cause | None:
+    """The convention under which the case has the answer `actual`, if one has.
+
+    `estimator`, which gave that answer, is run for longer to see whether it had merely stopped early. With
+    `any_penalty` a penalty's strength is fitted, which proves nothing where there is only one slope to shrink.
+    """
+    expected, rules = observable(case, reference), observable_rules(case, reference)
+
+    def matching(values: Values) -> Cause | None:
+        refits = _refits(case, reference, values if any_penalty else {})
+        return next((cause for cause, refit in refits if reproduces(refit, values, expected, rules)), None)
+
+    if cause := matching(actual):
+        return cause
+    longer = estimator.run_longer() if estimator and case.method.name in ("lm", "glm") else None
+    if longer is None or not (answered := longer.answer(case).values).keys() >= actual.keys():
+        return None
+    settled = {name: answered[name] for name in actual}
+    settings = ", ".join(f"{name}={value!r}" for name, value in longer.changes.items())
+    if reproduces(expected, settled, actual, rules):
+        return Cause(("not-converged",), f"With {settings} the difference goes away.")
+    if (cause := matching(settled)) and cause.code != "not-converged":
+        evidence = f"{cause.evidence.removesuffix('.')}, once the estimator runs to convergence ({settings})."
+        return replace(cause, codes=(*cause.codes, "not-converged"), evidence=evidence)
+    return None
+
+
+def reproduces(refit: Values, actual: Values, rival: Values, rules: Rules) -> bool:
+    """`refit` has every quantity of `actual`, and agrees with it or leaves nothing meaningful of `rival`'s gap."""
+    if not actual.keys() <= refit.keys():
+        return False
+    numbers = {name: value for name, value in actual.items() if name != "labels"}
+    fits = not numbers or agreement(numbers, refit, rules).status == "pass"
+    if "labels" in actual and (not numbers or agreement(numbers, rival, rules).status == "pass"):
+        return fits and np.array_equal(actual["labels"], refit["labels"])  # the labels are all there is to explain
+    left, whole = _gap(actual, refit), _gap(actual, rival)
+    return ((fits and left < whole / 2) or left < tolerance.MEANINGFUL * min(whole, 1.0)) and _same_labels(
+        actual, refit
+    )
+
+
+def _same_labels(actual: Values, refit: Values) -> bool:
+    """Except where the refit's own scores all but tie."""
+    if "labels" not in actual:
+        return True
+    ranked = np.sort(scores_of(refit))
+    decided = ranked[:, -1] - ranked[:, -2] > tolerance.MEANINGFUL
+    return bool(np.array_equal(np.asarray(actual["labels"])[decided], np.asarray(refit["labels"])[decided]))
+
+
+def _refits(case: Case, reference: Values, target: Values) -> Iterator[Refit]:
+    if case.method.name == "knn":
+        return neighbour_refits(case)
+    if case.method.name not in ("lm", "glm"):
+        return gaussian_refits(case)
+    regression = Regression(case, reference)
+    has_numbers = bool(target.keys() - {"labels"})
+    return chain(regression.refits(), regression.best_penalties(partial(_gap, target)) if has_numbers else ())
+
+
+@np.errstate(all="ignore")
+def _gap(actual: Values, other: Values) -> float:
+    """The largest difference in any number, beside the largest element of its quantity."""
+    gaps = [0.0]
+    for name in actual.keys() - {"labels"}:
+        ours, theirs = (np.nan_to_num(np.asarray(values[name], dtype=float)) for values in (actual, other))
+        gaps.append(np.abs(ours - theirs).max(initial=0.0) / np.abs([ours, theirs]).max(initial=tolerance.UNDERFLOW))
+    return float(np.nan_to_num(np.max(gaps), nan=np.inf))

@@ -1,0 +1,60 @@
+"""An answer in the terms in which an estimator shows it, and how closely those must agree."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from eslparity.parity import Agreement, Case, Close, Rule, Rules, TiedLabels, Values, compare_values
+from eslparity.sources.estimator import is_classification, level_texts
+
+
+def observable(case: Case, values: Values) -> dict[str, Any]:
+    """Add what follows from the coefficients and probabilities: labels, slopes and so on."""
+    seen = dict(values)
+    if "coef" in seen:
+        seen |= {"slopes": np.ravel(seen["coef"])[1:], "intercept": np.ravel(seen["coef"])[:1]}
+    if not is_classification(case):
+        return seen
+    if "predicted" in seen:
+        seen["complement"] = 1 - np.asarray(seen["predicted"])
+    if "posterior" in seen:
+        seen["posterior_from_coef"] = seen["posterior"]
+    if "labels" not in seen and (scores := scores_of(seen)) is not None:
+        seen["labels"] = level_texts(case)[scores.argmax(axis=1)]
+    return seen
+
+
+def observable_rules(case: Case, reference: Values) -> Rules:
+    """The method's own rules, from the reference alone, carried over to the quantities of `observable`."""
+    rules: dict[str, Rule] = dict(case.method.rules(case.inputs, reference))
+    if isinstance(coef := rules.get("coef"), Close):
+        for name, part in (("slopes", slice(1, None)), ("intercept", slice(1))):
+            rules[name] = replace(coef, noise=np.ravel(coef.noise)[part], scale=np.ravel(coef.scale)[part])
+    if not is_classification(case):
+        return rules
+    if isinstance(own := rules.get("posterior", rules.get("predicted")), Close):
+        # One of two probabilities is often computed as 1 - p, which is right only beside 1.
+        beside_one = replace(own, noise=np.add(own.noise, 1.0), scale=1.0)
+        rules |= dict.fromkeys(("predicted", "complement", "posterior", "posterior_from_coef"), beside_one)
+    if (scores := scores_of(observable(case, reference))) is not None:
+        rules["labels"] = TiedLabels(scores, level_texts(case).tolist())
+    return rules
+
+
+def agreement(actual: Values, expected: Values, rules: Rules) -> Agreement:
+    """Over the quantities that both have. An estimator may say with a 0 what R says with NA: column dropped."""
+    shared = {name: expected[name] for name in actual if name in expected}
+    dropped = {
+        name: np.where(np.isnan(np.ravel(shared[name])) & (np.asarray(actual[name]) == 0), np.nan, actual[name])
+        for name in ("coef", "slopes")
+        if name in shared
+    }
+    return compare_values({**actual, **dropped}, shared, rules, approximate=True)
+
+
+def scores_of(seen: Values) -> Any:
+    """A row a prediction and a column a class, or None."""
+    if "complement" in seen:
+        return np.column_stack([seen["complement"], seen["predicted"]])
+    return next((np.asarray(seen[name]) for name in ("posterior", "shares") if name in seen), None)

@@ -1,0 +1,56 @@
+"""`eslparity compare`."""
+
+from contextlib import ExitStack
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from eslparity.cli.output import AsJson, HtmlFile, finish, require_writable
+from eslparity.errors import InputError, RNotInstalledError
+
+
+class Decimal(StrEnum):
+    POINT = "point"
+    COMMA = "comma"
+
+
+def compare(
+    data: Annotated[Path, typer.Argument(metavar="DATA", help="A table with a header: CSV, TSV or xlsx.")],
+    formula: Annotated[str, typer.Option("--formula", metavar="F", help="As in R, such as 'y ~ x + factor(g)'.")],
+    model: Annotated[str, typer.Option("--model", metavar="lm|glm|lda|qda", help="The model to fit.")],
+    family: Annotated[str | None, typer.Option(metavar="NAME", help="For glm, such as binomial or poisson.")] = None,
+    link: Annotated[str | None, typer.Option(metavar="NAME", help="For glm, if not the family's default.")] = None,
+    sheet: Annotated[str | None, typer.Option(metavar="NAME", help="Where several sheets have the columns.")] = None,
+    decimal: Annotated[Decimal | None, typer.Option(help="The decimal mark, where the file leaves it open.")] = None,
+    as_json: AsJson = False,
+    html: HtmlFile = None,
+) -> None:
+    """Fit one model in R, eslparity, statsmodels and scikit-learn, and explain each difference.
+
+    Only a difference between eslparity and R gives exit status 1.
+    """
+    require_writable(html)
+    if html is not None and html.exists() and data.exists() and html.samefile(data):
+        raise InputError(f"--html would overwrite the data in {data}. Name another file.")
+    from eslparity.compare.job import prepare
+    from eslparity.compare.running import run
+    from eslparity.r.session import RSession
+    from eslparity.render import compare as render
+    from eslparity.sources.live import LiveR
+
+    job = prepare(data, formula, model, family, link, sheet, decimal and ("." if decimal == Decimal.POINT else ","))
+    with ExitStack() as stack:
+        try:
+            r = LiveR(stack.enter_context(RSession()))
+        except RNotInstalledError:
+            r = None
+        report = run(job, r)
+    finish(
+        report,
+        as_json=as_json,
+        html=html,
+        show=lambda console: render.show(report, console),
+        page=lambda: render.page(report),
+    )

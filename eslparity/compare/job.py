@@ -1,0 +1,147 @@
+"""From a file and a formula to the one problem that every source is given."""
+
+import warnings
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from eslparity import arrays
+from eslparity.catalog.discriminant import LDA, QDA
+from eslparity.catalog.formula import FORMULA
+from eslparity.catalog.glm import GLM
+from eslparity.catalog.lm import LM
+from eslparity.errors import InputError
+from eslparity.formula.frame import ModelFrame, model_frame
+from eslparity.formula.syntax import Node, parse
+from eslparity.formula.terms import read_terms
+from eslparity.formula.variables import Factor
+from eslparity.models.families import FAMILIES
+from eslparity.parity import Case
+from eslparity.tables import Table, Wanted, list_lines, read_table
+from eslparity.tables.numerals import Mark
+
+_METHODS = {"lm": LM, "glm": GLM, "lda": LDA, "qda": QDA}
+_FACTORS = ("factor", "as.factor", "ordered")
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What became of the file."""
+
+    file: str
+    form: str
+    rows: int
+    rows_used: int
+    rows_dropped: int
+    factors: dict[str, list[str]]
+    """The levels of each, the baseline first."""
+    notes: list[str]
+
+
+@dataclass(frozen=True)
+class Job:
+    reading: Reading
+    by_formula: Case
+    """For R and for us: the frame and the formula."""
+    by_arrays: Case
+    """For those that know no R formula: the model matrix."""
+
+
+def prepare(
+    path: Path,
+    formula: str,
+    model: str,
+    family: str | None = None,
+    link: str | None = None,
+    sheet: str | None = None,
+    decimal: Mark | None = None,
+) -> Job:
+    options = _options(model, family, link)
+    formula = " ".join(formula.splitlines())  # R would end the expression there
+    tree = parse(formula)
+    if not tree.is_operator("~") or len(tree.operands) != 2:
+        raise InputError(f"{formula!r} is not of the form 'response ~ terms'. Write it as in 'y ~ x + z'.")
+    names = set(tree.names())
+    with warnings.catch_warnings(action="ignore"):  # the fit repeats them
+        table = read_table(path, Wanted(names, "." in names, partial(_labels, formula)), sheet=sheet, decimal=decimal)
+        frame, kept = _model_frame(formula, table)
+    inputs = {"formula": formula, "data": table.frame, "model": model, **options}
+    if model in ("lda", "qda"):
+        data = _without_lost_levels(table.frame, kept)
+        inputs |= {"data": data, "new": data[kept]}
+    by_arrays = Case(model, _METHODS[model], _arrays(frame, model) | options)
+    return Job(_reading(path, table, frame, kept), Case(model, FORMULA, inputs), by_arrays)
+
+
+def _options(model: str, family: str | None, link: str | None) -> dict[str, str]:
+    arrays.one_of(model, "--model", tuple(_METHODS))
+    if model != "glm":
+        if family or link:
+            raise InputError(f"--family and --link belong to --model glm. Leave them out for {model}.")
+        return {}
+    family = family or "gaussian"
+    arrays.one_of(family, "--family", tuple(FAMILIES))
+    return {"family": family, "link": link or FAMILIES[family].links[0]}
+
+
+def _labels(formula: str, header: Sequence[str]) -> set[str]:
+    """The columns that the formula uses only as categories, or removes."""
+
+    def as_given(node: Node) -> Iterator[str]:
+        if node.kind == "name":
+            yield node.value
+        elif not (node.kind == "call" and node.value in _FACTORS and [each.kind for each in node.operands] == ["name"]):
+            for operand in node.operands:
+                yield from as_given(operand)
+
+    terms = read_terms(formula, header)
+    nodes = [terms.response, *terms.offsets, *(terms.variables[index] for term in terms.terms for index in term)]
+    return set(header).difference(*map(as_given, nodes))
+
+
+def _model_frame(formula: str, table: Table) -> tuple[ModelFrame, Any]:
+    """And which rows it keeps."""
+    # The columns that were not read are there by name, so that a misspelling finds the nearest of all.
+    unread = pd.DataFrame(np.int8(0), table.frame.index, sorted(set(table.header) - set(table.frame.columns)))
+    data, positions = pd.concat([table.frame, unread], axis=1), np.arange(len(table.frame))
+    frame = model_frame(formula, data, weights=positions)
+    return frame, np.isin(positions, np.asarray(frame.weights))
+
+
+def _without_lost_levels(data: pd.DataFrame, kept: Any) -> pd.DataFrame:
+    """lda and qda keep a factor's unused levels, which a column of text would not have."""
+    factors = data.select_dtypes("category").items()
+    return data.assign(**{str(name): column.where(kept).cat.remove_unused_categories() for name, column in factors})
+
+
+def _arrays(frame: ModelFrame, model: str) -> dict[str, Any]:
+    design, response = frame.design, frame.response
+    x = design.matrix[:, int(design.intercept) :]
+    if model in ("lda", "qda"):
+        return {"x": x, "g": _texts(response.as_factor()), "new": x}
+    if isinstance(response, Factor):
+        y: Any = _texts(response)
+    elif model == "lm" and response.values.shape[1] > 1:
+        raise InputError(f"{frame.response_name} is several responses. Compare one at a time.")
+    else:
+        y = response.values[:, 0] if response.values.shape[1] == 1 else response.values
+    offsets = {} if design.offset is None else {"offset": design.offset, "new_offset": design.offset}
+    return {"x": x, "y": y, "new": x, "intercept": design.intercept, **offsets}
+
+
+def _texts(factor: Factor) -> pd.Categorical:
+    return pd.Categorical.from_codes(factor.codes, pd.Index(factor.texts))
+
+
+def _reading(path: Path, table: Table, frame: ModelFrame, kept: Any) -> Reading:
+    layout: Any = frame.design.recipe
+    factors = {frame.response_name: frame.response.texts} if isinstance(frame.response, Factor) else {}
+    factors |= {str(layout.terms.variables[index]): factor.texts for index, factor in layout.factors.items()}
+    dropped = table.frame.index[~kept].tolist()
+    notes = [f"Dropped for a missing value: {list_lines(table.unit, dropped)}."] if dropped else []
+    return Reading(str(path), table.form, len(kept), int(kept.sum()), len(dropped), factors, [*table.notes, *notes])

@@ -1,0 +1,96 @@
+"""`assert_parity`: the engine's comparison, for any value that R can return."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from eslparity.errors import InputError
+from eslparity.parity import Agreement, Close, compare_values, tolerance, worst
+
+_FEWEST_DIGITS, _MOST_DIGITS = 3, 15
+_NUMBERS = ("floating", "integer", "mixed-integer-float", "integer-na")
+
+
+def assert_parity(
+    actual: Any, expected: Any, *, digits: float | None = None, scale: float = 0.0, up_to_sign: bool = False
+) -> None:
+    """Assert that every element of `actual` agrees with `expected`, aligned by name where both have names.
+
+    Numbers must share `digits` significant digits, 11 by default. One that is zero but for rounding has none:
+    `scale` is the size of the terms that cancelled. With `up_to_sign` each column may be negated as a whole.
+    """
+    __tracebackhide__ = True
+    if digits is not None and not _FEWEST_DIGITS <= digits <= _MOST_DIGITS:
+        raise InputError(f"digits is {digits}. Ask for {_FEWEST_DIGITS} to {_MOST_DIGITS} significant digits.")
+    if not 0 <= scale < np.inf:
+        raise InputError(f"scale is {scale}. Give the size of the numbers, such as 1.")
+    relative = tolerance.ROUNDING if digits is None else 10.0**-digits
+    rule = Close(0.0, scale * relative / tolerance.GROWTH, scale, relative, up_to_sign)
+    if not (found := list(_agreements("value", actual, expected, rule))):
+        raise AssertionError("The expected value is empty, so nothing was compared.")
+    result = worst(found)
+    if result.status != "pass":
+        agreeing = (
+            "" if result.digits is None else f". {result.digits:.1f} digits agree, of {-np.log10(relative):g} asked"
+        )
+        raise AssertionError(result.message + agreeing)
+
+
+def _agreements(name: str, actual: Any, expected: Any, rule: Close) -> Iterator[Agreement]:
+    ours, theirs = _parts(actual), _parts(expected)
+    if theirs is None:
+        if expected is not None and np.size(expected):
+            yield _leaf(name, actual, expected, rule)
+        elif actual is not None and np.size(actual):
+            yield Agreement("fail", None, f"{name} has elements, expected none")
+        return
+    if ours is None and isinstance(expected, pd.DataFrame):
+        yield _leaf(name, actual, expected, rule)
+        return
+    if ours is None and isinstance(actual, pd.Series | np.ndarray | list | tuple):
+        ours = dict(actual.items()) if isinstance(actual, pd.Series) else dict(enumerate(actual))
+    if ours is None or ours.keys() != theirs.keys():
+        have = f"is a {type(actual).__name__}" if ours is None else f"has the parts {list(ours)}"
+        yield Agreement("fail", None, f"{name} {have}, expected the parts {list(theirs)}")
+        return
+    for key, part in theirs.items():
+        yield from _agreements(f"{name}[{key!r}]", ours[key], part, rule)
+
+
+def _parts(value: Any) -> dict[Any, Any] | None:
+    """The members of a list of R's, or the columns of a frame whose columns have distinct names."""
+    if isinstance(value, pd.DataFrame):
+        return dict(value.items()) if value.columns.is_unique and _is_named(value.columns) else None
+    if isinstance(value, Mapping):
+        return dict(value)
+    if isinstance(value, list | tuple) and not all(np.isscalar(item) or item is None for item in value):
+        return dict(enumerate(value))
+    return None
+
+
+def _leaf(name: str, actual: Any, expected: Any, rule: Close) -> Agreement:
+    if isinstance(actual, pd.Series | pd.DataFrame) and isinstance(expected, pd.Series | pd.DataFrame):
+        # pandas numbers the rows that have no names, and R numbers them otherwise.
+        for axis, (ours, theirs) in enumerate(zip(actual.axes, expected.axes, strict=False)):
+            unnamed = _is_named(ours) != _is_named(theirs) or isinstance(theirs, pd.RangeIndex)
+            if unnamed and len(ours) == len(theirs):
+                actual = actual.set_axis(theirs, axis=axis)
+    actual, expected = _numeric_if_possible(actual), _numeric_if_possible(expected)
+    has_fractions = "f" in (np.asarray(actual).dtype.kind, np.asarray(expected).dtype.kind)
+    return compare_values({name: actual}, {name: expected}, {name: rule} if has_fractions else None)
+
+
+def _is_named(axis: "pd.Index[Any]") -> bool:
+    return not pd.api.types.is_integer_dtype(axis)
+
+
+def _numeric_if_possible(value: Any) -> Any:
+    array = np.asarray(value)
+    if array.dtype != object or pd.api.types.infer_dtype(array.ravel(), skipna=True) not in _NUMBERS:
+        return value
+    numbers = np.where(pd.isna(array), np.nan, array).astype(float)
+    if isinstance(value, pd.Series | pd.DataFrame):
+        return type(value)(numbers, *value.axes)
+    return numbers

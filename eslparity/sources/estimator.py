@@ -1,0 +1,199 @@
+"""An estimator in scikit-learn's style as a source. Each case gets a copy of it, and copies of the data."""
+
+import copy
+import warnings
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import special
+
+from eslparity.arrays import Floats
+from eslparity.formula.variables import as_text
+from eslparity.models.labels import Labels
+from eslparity.parity import Answer, Case, Values
+
+_NEIGHBOURS = ("n_neighbors", "k")
+_STEP_LIMITS = (
+    *("max_iter", "max_iters", "max_iterations", "maxiter", "maxit", "max_steps"),
+    *("n_iter", "n_iters", "n_iterations", "iterations", "epochs", "n_epochs", "steps", "n_steps"),
+)
+_STOPS = ("tol", "tolerance")
+_MOST_STEPS = 20_000
+_TIGHTEST = 1e-12
+
+
+class _EstimatorError(Exception):
+    """The estimator raised, or returned something of the wrong shape."""
+
+
+@dataclass(frozen=True)
+class Estimator:
+    """Answers lm, glm, lda, qda, knn and independence cases. What the estimator raises is its refusal."""
+
+    model: Any
+    name: str
+    changes: Mapping[str, Any] = field(default_factory=dict)
+    """Parameters to set on each copy."""
+    used_on: Case | None = None
+    """A case to which each copy is fitted first."""
+
+    @property
+    def neighbours(self) -> tuple[str, Any] | None:
+        """The name and value of the parameter that holds k."""
+        return next((found for wanted in _NEIGHBOURS for found in self._parameters(wanted).items()), None)
+
+    def run_longer(self) -> "Estimator | None":
+        """The same estimator with its stopping rule tightened, if it has one that can be set."""
+        limits = self._parameters(*_STEP_LIMITS)
+        changes: dict[str, Any] = {
+            name: max(steps, min(100 * max(steps, 10), _MOST_STEPS))
+            for name, steps in limits.items()
+            if isinstance(steps, int)
+        }
+        changes |= {
+            name: min(tol, _TIGHTEST) for name, tol in self._parameters(*_STOPS).items() if isinstance(tol, float)
+        }
+        # L-BFGS stalls on badly scaled columns, whatever its tolerance.
+        changes |= {name: "newton-cholesky" for name, used in self._parameters("solver").items() if used == "lbfgs"}
+        return replace(self, changes=changes) if changes else None
+
+    def answer(self, case: Case) -> Answer:
+        try:
+            with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
+                return Answer(self._values(case), partial=True, approximate=True)
+        except _EstimatorError as problem:
+            return Answer(refusal=str(problem))
+
+    def _parameters(self, *wanted: str) -> dict[str, Any]:
+        """Those of a pipeline's steps too."""
+        if hasattr(self.model, "get_params") and hasattr(self.model, "set_params"):
+            return {name: value for name, value in self.model.get_params().items() if name.split("__")[-1] in wanted}
+        return {name: getattr(self.model, name) for name in wanted if hasattr(self.model, name)}
+
+    def _values(self, case: Case) -> Values:
+        changes = dict(self.changes)
+        if "k" in case.inputs and self.neighbours:
+            changes[self.neighbours[0]] = case.inputs["k"]
+        model = _attempt("setting its parameters", lambda: _configured(self.model, changes))
+        if self.used_on:
+            model = _fit(model, self.used_on)
+            _attempt("predict", lambda: model.predict(np.array(case.inputs["new"])))
+        fitted, new = _Fitted(_fit(model, case), case), case.inputs["new"]
+        if not is_classification(case):
+            return fitted.coefficients() | {"predicted": fitted.numbers("predict", (len(new),))}
+        levels = Labels.of(_response(case)).levels
+        values = {"labels": fitted.labels(levels)}
+        shares = fitted.probabilities(levels)
+        if case.method.name == "glm":
+            second = {} if shares is None else {"predicted": shares[:, 1], "complement": shares[:, 0]}
+            return fitted.coefficients() | second | values
+        if case.method.name in ("lda", "independence"):
+            values |= fitted.implied_posterior(levels)
+        return values if shares is None else {"shares" if case.method.name == "knn" else "posterior": shares} | values
+
+
+def is_classification(case: Case) -> bool:
+    return "g" in case.inputs or case.inputs.get("family") == "binomial"
+
+
+def level_texts(case: Case) -> NDArray[Any]:
+    """The classes of a case in order, as R shows them."""
+    return np.array([as_text(level) for level in Labels.of(_response(case)).levels.tolist()], dtype=object)
+
+
+@dataclass(frozen=True)
+class _Fitted:
+    model: Any
+    case: Case
+
+    def numbers(self, method: str, shape: tuple[int, ...]) -> Floats:
+        returned = self._call(method, shape)
+        return _attempt(f"reading the result of {method} as numbers", lambda: returned.astype(float))
+
+    def labels(self, levels: NDArray[Any]) -> NDArray[Any]:
+        texts = dict(zip(levels.tolist(), level_texts(self.case), strict=True))
+        predicted = self._call("predict", (len(self.case.inputs["new"]),)).tolist()
+        if strangers := [label for label in predicted if label not in list(texts)]:
+            raise _EstimatorError(f"predict returned {strangers[0]!r}, which is none of the labels {list(texts)}")
+        return np.array([texts[label] for label in predicted], dtype=object)
+
+    def probabilities(self, levels: NDArray[Any]) -> Floats | None:
+        if not _attempt("predict_proba", lambda: hasattr(self.model, "predict_proba")):
+            return None
+        return self._in_order(self.numbers("predict_proba", (len(self.case.inputs["new"]), len(levels))), levels)
+
+    def coefficients(self) -> dict[str, Any]:
+        """`coef` has the intercept first, if the case has one. `slopes` stands in where that is not given."""
+        slopes, intercept = self._attribute("coef_"), self._attribute("intercept_")
+        width = self.case.inputs["x"].shape[1]
+        if slopes is None:
+            return {} if intercept is None else {"intercept": _sized("intercept_", intercept, 1)}
+        if intercept is None and slopes.size == width + 1:
+            return {"coef": slopes.ravel()}
+        slopes = _sized("coef_", slopes, width)
+        if not self.case.inputs.get("intercept", True):
+            return {"coef": slopes}
+        if intercept is None:
+            return {"slopes": slopes}
+        return {"coef": np.append(_sized("intercept_", intercept, 1), slopes)}
+
+    def implied_posterior(self, levels: NDArray[Any]) -> dict[str, Any]:
+        """Where `coef_` and `intercept_` are a linear score for each class, or the log-odds of two."""
+        slopes, intercept, new = self._attribute("coef_"), self._attribute("intercept_"), self.case.inputs["new"]
+        if slopes is None or intercept is None or np.atleast_2d(slopes).shape != (intercept.size, new.shape[1]):
+            return {}
+        scores = new @ np.atleast_2d(slopes).T + intercept.ravel()
+        scores = np.column_stack([np.zeros(len(new)), scores]) if intercept.size == 1 else scores
+        if scores.shape[1] != len(levels):
+            return {}
+        return {"posterior_from_coef": self._in_order(special.softmax(scores, axis=1), levels)}
+
+    def _in_order(self, columns: Floats, levels: NDArray[Any]) -> Floats:
+        """The columns follow `classes_`, or else the sorted labels."""
+        own = _attempt("classes_", lambda: list(getattr(self.model, "classes_", np.sort(levels))))
+        if len(own) != len(levels) or any(level not in own for level in levels):
+            raise _EstimatorError(f"classes_ is {np.array(own).tolist()}, but the labels are {levels.tolist()}")
+        return columns[:, [own.index(level) for level in levels]]
+
+    def _call(self, method: str, shape: tuple[int, ...]) -> NDArray[Any]:
+        result = _attempt(method, lambda: np.array(getattr(self.model, method)(np.array(self.case.inputs["new"]))))
+        if result.shape != shape:
+            raise _EstimatorError(f"{method} returned shape {result.shape}, expected {shape}")
+        return result
+
+    def _attribute(self, name: str) -> Floats | None:
+        value = _attempt(name, lambda: getattr(self.model, name, None))
+        return None if value is None else _attempt(f"reading {name} as numbers", lambda: np.array(value, dtype=float))
+
+
+def _configured(model: Any, changes: Mapping[str, Any]) -> Any:
+    own = copy.deepcopy(model)
+    for name, value in changes.items():
+        own.set_params(**{name: value}) if "__" in name else setattr(own, name, value)
+    return own
+
+
+def _fit(model: Any, case: Case) -> Any:
+    returned = _attempt("fit", lambda: model.fit(np.array(case.inputs["x"]), _response(case)))
+    return returned if hasattr(returned, "predict") else model
+
+
+def _response(case: Case) -> NDArray[Any]:
+    y = np.array(case.inputs["g" if "g" in case.inputs else "y"])
+    return y.astype(int) if is_classification(case) and y.dtype.kind == "f" else y
+
+
+def _sized(name: str, values: Floats, size: int) -> Floats:
+    if values.size != size:
+        raise _EstimatorError(f"{name} has shape {values.shape}, expected ({size},)")
+    return values.ravel()
+
+
+def _attempt(what: str, action: Callable[[], Any]) -> Any:
+    try:
+        return action()
+    except (Exception, SystemExit) as crash:
+        raise _EstimatorError(f"{what} raised {type(crash).__name__}: {crash}") from crash

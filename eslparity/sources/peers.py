@@ -1,0 +1,100 @@
+"""statsmodels and scikit-learn as their users call them: with the default settings.
+
+They are given the model matrix, because their own formulas are Python code and mean something else than R's.
+"""
+
+import importlib.util
+import warnings
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from eslparity.models.labels import Labels, is_categorical
+from eslparity.parity import Answer, Case, Values, tolerance
+from eslparity.sources.estimator import Estimator
+
+STATSMODELS, SCIKIT_LEARN = "statsmodels", "scikit-learn"
+
+_LINKS = {"logit": "Logit", "probit": "Probit", "cloglog": "CLogLog", "inverse": "InversePower"}
+
+
+class NotComparableError(Exception):
+    """The library is missing, or has no such model."""
+
+
+@dataclass(frozen=True)
+class Statsmodels:
+    to_the_end: bool = False
+    """Iterate until the deviance stands still."""
+    name: str = STATSMODELS
+
+    def answer(self, case: Case) -> Answer:
+        if case.method.name not in ("lm", "glm"):
+            raise NotComparableError("it has no discriminant analysis")
+        try:
+            with warnings.catch_warnings(record=True), np.errstate(all="ignore"):
+                return Answer(self._values(case), partial=True, approximate=True)
+        except Exception as crash:
+            return Answer(refusal=f"raised {type(crash).__name__}: {crash}")
+
+    def _values(self, case: Case) -> Values:
+        from statsmodels.regression.linear_model import OLS
+
+        x, y, offset = (case.inputs.get(name) for name in ("x", "y", "offset"))
+        design = np.column_stack([np.ones((len(case.inputs["x"]), int(case.inputs["intercept"]))), x])
+        if case.method.name == "lm":
+            shift = 0.0 if offset is None else offset
+            fit = OLS(np.subtract(y, shift), design).fit()
+            own = {"predicted": fit.fittedvalues + shift} | ({"r_squared": fit.rsquared} if offset is None else {})
+        else:
+            fit = self._generalized(design, y, offset, case.inputs["family"], case.inputs["link"])
+            own = {"predicted": fit.mu, "deviance": fit.deviance}
+        values = {"coef": fit.params, "se": fit.bse, "p_value": fit.pvalues, **own, "aic": fit.aic}
+        return {name: np.asarray(value) for name, value in values.items()}
+
+    def _generalized(self, design: Any, y: Any, offset: Any, family: str, link: str) -> Any:
+        from statsmodels.genmod import families
+        from statsmodels.genmod.generalized_linear_model import GLM
+
+        chosen = getattr(families, family.removeprefix("quasi").capitalize())(
+            getattr(families.links, _LINKS.get(link, link.capitalize()))()
+        )
+        if is_categorical(y):
+            # Its own formula interface decides which label is the success.
+            model = GLM.from_formula("y ~ 0 + x", {"y": np.asarray(y), "x": design}, family=chosen, offset=offset)
+        else:
+            model = GLM(y, design, chosen, offset=offset)
+        stop = {"tol": tolerance.GROWTH, "tol_criterion": "params"} if self.to_the_end else {}
+        return model.fit(scale="X2" if family.startswith("quasi") else None, **stop)
+
+
+def scikit_learn(case: Case) -> Estimator:
+    if importlib.util.find_spec("sklearn") is None:
+        raise NotComparableError("it is not installed")
+    from sklearn import discriminant_analysis, linear_model
+
+    inputs = case.inputs
+    if case.method.name == "lda":
+        return Estimator(discriminant_analysis.LinearDiscriminantAnalysis(), SCIKIT_LEARN)
+    if case.method.name == "qda":
+        return Estimator(discriminant_analysis.QuadraticDiscriminantAnalysis(), SCIKIT_LEARN)
+    family, link = inputs.get("family", "gaussian"), inputs.get("link", "identity")
+    model = {
+        ("gaussian", "identity"): linear_model.LinearRegression,
+        ("binomial", "logit"): linear_model.LogisticRegression,
+        ("poisson", "log"): linear_model.PoissonRegressor,
+        ("quasipoisson", "log"): linear_model.PoissonRegressor,
+        ("Gamma", "log"): linear_model.GammaRegressor,
+    }.get((family, link))
+    if model is None:
+        raise NotComparableError(f"it has no {family} model with the {link} link")
+    if inputs.get("offset") is not None or not inputs["x"].size:
+        raise NotComparableError("it takes no offset, and needs a predictor")
+    if family == "binomial" and not _has_two_classes(inputs["y"]):
+        raise NotComparableError("its logistic regression needs one of two classes in each row")
+    return Estimator(model(fit_intercept=inputs["intercept"]), SCIKIT_LEARN)
+
+
+def _has_two_classes(y: Any) -> bool:
+    return len(Labels.of(y).levels) == 2 if is_categorical(y) else np.ndim(y) == 1 and set(y) == {0, 1}

@@ -1,0 +1,111 @@
+"""From the cells of a column to numbers, TRUE and FALSE, or a factor."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from eslparity.errors import InputError
+from eslparity.formula.syntax import Node
+from eslparity.formula.variables import as_text
+from eslparity.models.labels import collation_key
+from eslparity.tables import numerals
+from eslparity.tables.grids import Cell
+from eslparity.tables.numerals import Mark
+
+MISSING = frozenset({"", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "?"})
+NO_NUMBER = MISSING | {"na", "NAN", "null", "None", ".", "-", "--", "\N{EN DASH}", "\N{EM DASH}"}
+"""Missing among numbers. Among labels, "None" or "-" may be one."""
+
+_TRUTHS = {
+    "TRUE": True,
+    "True": True,
+    "true": True,
+    "T": True,
+    "FALSE": False,
+    "False": False,
+    "false": False,
+    "F": False,
+}
+_MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\\.?"
+_DATE = re.compile(
+    rf"\d{{1,4}}([-/.])\d\d?\1\d{{1,4}}\b.*|\d{{4}}-\d\d|\d+:\d\d.*|\d\d?[ -]{_MONTH}[ -]\d+|{_MONTH} \d\d?,? \d{{4}}",
+    re.I,
+)
+_DECORATED = re.compile(r"(?:[^\w\s]{1,2}|[A-Z]{3} |R\$)? ?[-+]?\d[\d.,'\s]*(?!st|nd|rd|th)[^\d\s]{0,6}")
+"""A number with a unit, a currency, a per cent sign or brackets."""
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    cells: Sequence[Cell]
+    lines: Sequence[int]
+    unit: str
+
+    @cached_property
+    def counts(self) -> Counter[Cell]:
+        return Counter(self.cells)
+
+    @cached_property
+    def votes(self) -> tuple[dict[Mark, int], str | None]:
+        return numerals.votes(self.counts)
+
+    def read(self, mark: Mark, as_labels: bool) -> Any:
+        """With `as_labels`, text that looks like damaged numbers or labels is taken as it stands."""
+        numbers = {cell: numerals.number(cell, mark) for cell in self.counts if cell not in NO_NUMBER}
+        strays = [cell for cell, value in numbers.items() if value is None]
+        if not strays:
+            return np.array([numbers.get(cell, np.nan) for cell in self.cells], dtype=float)
+        labels = [cell for cell in self.counts if cell not in MISSING]
+        if all(cell in _TRUTHS for cell in labels):
+            return pd.array([_TRUTHS.get(str(cell)) for cell in self.cells], dtype="boolean")
+        if not as_labels:
+            self._require_labels(list(numbers), strays, mark)
+        texts = {cell: as_text(cell) for cell in labels}
+        return pd.Categorical([texts.get(cell) for cell in self.cells], sorted(set(texts.values()), key=collation_key))
+
+    def where(self, cell: Cell) -> str:
+        which = f"The column {self.name!r}" if self.name else "A column with no name"
+        return f"{which} has {cell!r} in {self.unit} {self.lines[self.cells.index(cell)]}"
+
+    def _require_labels(self, present: list[Cell], strays: list[Cell], mark: Mark) -> None:
+        def is_mostly(cells: list[Cell]) -> bool:
+            return 2 * sum(self.counts[cell] for cell in cells) >= sum(self.counts[cell] for cell in present)
+
+        or_factor = f"If these are categories, write factor({Node('name', self.name)})."
+        dates = [cell for cell in strays if _DATE.fullmatch(str(cell))]
+        if is_mostly(dates):
+            raise InputError(f"{self.where(dates[0])}, a date or time. Save it as a number, such as days. {or_factor}")
+        if other := next((cell for cell in strays if numerals.is_number(cell)), None):
+            name = "point" if mark == "." else "comma"
+            raise InputError(f"{self.where(other)}, which is no number with a decimal {name}. Mend it. {or_factor}")
+        not_numbers = set(strays)
+        if is_mostly([cell for cell in present if cell not in not_numbers or _DECORATED.fullmatch(str(cell))]):
+            raise InputError(f"{self.where(strays[0])}, which is not a plain number. Mend or empty it. {or_factor}")
+        if is_mostly([cell for cell in present if cell in _TRUTHS and len(str(cell)) > 1]):
+            odd = next(cell for cell in self.counts if cell not in _TRUTHS and cell not in MISSING)
+            raise InputError(f"{self.where(odd)}, among TRUE and FALSE. Mend or empty it. {or_factor}")
+        spellings: dict[str, Cell] = {}
+        for cell in strays:
+            if (first := spellings.setdefault(" ".join(str(cell).casefold().split()), cell)) != cell:
+                raise InputError(f"{self.where(cell)}, and elsewhere {first!r}. Spell them alike. {or_factor}")
+
+
+def decimal_mark(column: Column, every: Sequence[Column], separator: str | None) -> Mark:
+    """From the column's own cells, or else from the other columns'."""
+    counts, ambiguous = column.votes
+    if any(counts.values()) or ambiguous is None:
+        return max(counts, key=counts.__getitem__)
+    shown = [mark for mark in numerals.MARKS if any(other.votes[0][mark] for other in every)]
+    if len(shown) == 1 and not (shown == [","] and separator == "," and "." in ambiguous):
+        return shown[0]
+    if "." in ambiguous and separator != ";" and "," not in shown:
+        return "."
+    readings = " or ".join(f"{numerals.number(ambiguous, mark):g}" for mark in numerals.MARKS)
+    raise InputError(f"{column.where(ambiguous)}, which may be {readings}. Pass --decimal point or --decimal comma.")
