@@ -59,6 +59,8 @@ def check(
     _require_at_least("--scratch", scratch, 0)
     scripts = find_scripts(paths)
     _require_outputs(scripts, csv, html)
+    # The cores belong to R. On the thin matrices that are recomputed here, more threads only wait on each other.
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
     settings = Settings(timeout, memory, scratch, sample_kind.value)
     with _interruptible() as cancel, _progress(len(scripts)) as advance:
         workers = jobs or min(os.cpu_count() or 1, 4)

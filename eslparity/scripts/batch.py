@@ -1,5 +1,6 @@
 """Check many scripts: R runs them side by side, and this thread judges each as it ends."""
 
+import os
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
@@ -25,8 +26,7 @@ def check_scripts(
 ) -> "ScriptsReport":
     """Setting `cancel` stops the scripts, and the report holds what they had done by then."""
     r, stop = find_r(), cancel or threading.Event()
-    if min(jobs, len(paths)) > 1:
-        settings = replace(settings, blas_threads=1)
+    settings = replace(settings, blas_threads=max(1, (os.cpu_count() or 1) // min(jobs, len(paths))))
     waiting = list(reversed(paths))
     running: set[Future[Transcript]] = set()
     results = {}

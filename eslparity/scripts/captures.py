@@ -111,7 +111,9 @@ class Run:
             facts = dict(from_r(sent) if "attributes" in sent else sent)
             facts |= {"order": order, "statement": len(run.events["statement"]) - (kind != "statement")}
             run.events[kind].append(facts)
-            if kind == "fit":
+            if kind == "statement":
+                facts |= {name: vector(facts[name]).tolist() for name in ("uses", "assigns")}
+            elif kind == "fit":
                 run.fits.append(by_id.setdefault(facts["id"], Fit(facts["what"], Rows.of(facts), facts)))
             elif kind == "knn":
                 run.fits.append(Fit("knn", Rows.of(facts["train"]), facts))

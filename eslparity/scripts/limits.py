@@ -18,4 +18,4 @@ class Settings:
     gigabytes: float = 2.0
     scratch_megabytes: float = 200.0
     sample_kind: str = "rejection"
-    blas_threads: int | None = None
+    blas_threads: int = 1

@@ -33,6 +33,7 @@ class Problems:
         self._run = run
         self._causes: list[_Cause] = []
         self._broken: dict[str, _Cause] = {}
+        self._undefined: dict[str, _Cause] = {}
         self._lost_names: _Cause | None = None
         self._lost_plot: _Cause | None = None
         self._downloads: dict[str, _Cause] = {}
@@ -79,7 +80,7 @@ class Problems:
             flag = _describe(failure)
             cause = self._add(replace(flag, severity="note") if statement["may_fail"] else flag)
             if name := _first_name(_MISSING_NAME, failure["message"]):
-                self._broken[name] = cause
+                self._undefined[name] = cause
         if _BRING_NAMES.intersection(statement["uses"]):
             self._lost_names = cause
         if any(map(_OPENS_PLOT.search, statement["uses"])):
@@ -92,7 +93,7 @@ class Problems:
             fix = _describe(failure).fix
             return next((cause for cause in self._causes if cause.flag.fix == fix), None)
         if name := _first_name(_MISSING_NAME, message):
-            return self._broken.get(name) or inherited or self._lost_names
+            return self._broken.get(name) or self._undefined.get(name) or inherited or self._lost_names
         if _NO_PLOT.search(message):
             return inherited or self._lost_plot
         return self._downloads.get(_missing_file(failure).rpartition("/")[2]) or inherited

@@ -59,9 +59,8 @@ def run_script(path: Path, r: Installation, settings: Settings, cancel: threadin
     except (InputError, OSError) as problem:
         return Transcript(Document(path, [], []), stop=Stop("not-run", str(problem)))
 
-    environment = {"LANGUAGE": "en"}  # R's messages are read, so they must be the English ones
-    if settings.blas_threads:
-        environment["OPENBLAS_NUM_THREADS"] = str(settings.blas_threads)
+    # R's messages are read, so they must be the English ones.
+    environment = {"LANGUAGE": "en", "OPENBLAS_NUM_THREADS": str(settings.blas_threads)}
     with contextlib.closing(Worker(r, "script", environment)) as worker:
         # Deep enough that `../..` is still ours.
         scratch = worker.folder / "copy" / "of" / "folder"

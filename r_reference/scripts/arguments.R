@@ -66,14 +66,16 @@ weigh_for_prediction <- function(name, given, frame, value, code) {
     on_link <- identical(frame$type, "link") && object$family$link != "identity"
     return(list(meant = if (on_link) "type", matters = on_link))
   }
-  if (name %in% all.vars(object$terms[[3L]]) && is.null(written_argument("newdata", depth_of(frame)))) {
-    return(list(meant = "column", matters = TRUE))
+  has_newdata <- !is.null(written_argument("newdata", depth_of(frame)))
+  if (name %in% all.vars(object$terms[[3L]]) && !is.list(given) && !has_newdata) {
+    trained <- object$model[[name]] %||% get0(name, environment(object$terms))
+    return(list(meant = "column", matters = if (!is.null(given)) !isTRUE(all.equal(given, trained))))
   }
   is_data <- is.data.frame(given) || grepl("^(new|data|test|x$)", name, ignore.case = TRUE)
   if (!is_data) {
     return(weigh_misspelling(name, given, frame))
   }
-  if (!is.null(written_argument("newdata", depth_of(frame)))) {
+  if (has_newdata) {
     return(list(matters = FALSE))
   }
   if (is.null(given)) {

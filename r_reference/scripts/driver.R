@@ -60,14 +60,14 @@ open_statement <- function() {
     return(NOTHING)
   }
   code <- statement$code
-  uses <- names_used(code)
-  assigns <- names_assigned(code)
+  # A sum of several hundred terms runs, but nests too deeply for us to walk.
+  uses <- tryCatch(names_used(code), stackOverflowError = function(problem) all.names(code))
+  assigns <- tryCatch(names_assigned(code), stackOverflowError = function(problem) character())
   run$assigned <- union(run$assigned, assigns)
   run$statement$uses <- uses
   emit(
     "statement",
-    line = statement$first, last = statement$last, uses = as.list(uses), assigns = as.list(assigns),
-    may_fail = isTRUE(run$chunk$error)
+    line = statement$first, uses = uses, assigns = as.character(assigns), may_fail = isTRUE(run$chunk$error)
   )
   if (!is.null(statement$syntax_error)) {
     emit("syntax_error", line = statement$first, last = statement$last, message = statement$syntax_error)

@@ -110,10 +110,23 @@ after_glm <- function(frame, value, depth) {
       describe_regression(frame$X, frame$Y, frame$weights, frame$offset, value),
       list(
         settings = settings, family_given = !is.null(value$call$family), answer = glm_answer(value),
+        nudged_coef = if (has_run_away(value, frame$X)) replicate(NUDGES, refit_nudged(frame), simplify = FALSE),
         theta = if (startsWith(settings$family, "Negative Binomial")) environment(value$family$variance)$.Theta
       )
     )
   })
+}
+
+NUDGES <- 12L
+
+has_run_away <- function(fit, x) {
+  endsWith(fit$family$family, "binomial") && max(abs(fit$linear.predictors)) > 1e4 && length(x) <= 1e5
+}
+
+refit_nudged <- function(frame) {
+  x <- frame$X * (1 + .Machine$double.eps * sample(-2:2, length(frame$X), replace = TRUE))
+  given <- mget(c("weights", "start", "etastart", "mustart", "offset", "family", "control"), frame)
+  bare(do.call(stats::glm.fit, c(list(x, frame$Y), given))$coefficients)
 }
 
 glm_answer <- function(fit) {

@@ -21,6 +21,7 @@ attach_probes <- function() {
   attach_probe("graphics", "plot.window", before = on_entry(before_new_plot))
   attach_probe("graphics", "plot.xy", after = after_plot_xy)
   attach_probe("graphics", "abline", after = after_abline)
+  attach_probe("graphics", "contour.default", after = after_contour)
   attach_probe("graphics", "segments", after = after_segments)
 
   # These overwrite their inputs and draw at random, so they are read on entry. Their arguments are forced

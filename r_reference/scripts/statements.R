@@ -17,7 +17,7 @@ read_chunk <- function(chunk) {
     while (inherits(parsed <- parse_lines(lines[seq_len(sound)]), "error")) sound <- sound - 1L
     unfinished <- grepl("end of input|INCOMPLETE_STRING", message)
     line <- if (unfinished) sound + 1L else failing
-    broken <- list(list(first = line, last = length(lines), syntax_error = message))
+    broken <- list(list(first = line, last = max(line, which(nzchar(lines))), syntax_error = message))
   }
   index_calls(parsed)
   statements <- lapply(seq_along(parsed), function(i) {
@@ -81,17 +81,41 @@ names_assigned <- function(code) {
   unique(c(if (is.name(target) || is.character(target)) as.character(target), inner))
 }
 
+# The names that code reads before it assigns them, called or not.
+names_read <- function(code, bound = character()) {
+  read <- character()
+  walk <- function(code) {
+    if (is.name(code) && !as.character(code) %in% bound) read <<- c(read, as.character(code))
+    if (!is.call(code)) {
+      return()
+    }
+    head <- head_of(code)
+    if (head == "~") {
+      read <<- c(read, setdiff(all.names(code), bound)) # a long formula nests too deeply to walk
+    } else if (head == "function") {
+      read <<- c(read, names_read(code[[3L]], c(bound, names(code[[2L]]))))
+    } else if (head %in% c("<-", "=", "for") && is.name(code[[2L]])) {
+      walk(code[[3L]])
+      bound <<- c(bound, as.character(code[[2L]]))
+      if (head == "for") lapply(list(code[[1L]], code[[4L]]), walk)
+    } else {
+      lapply(if (head %in% c("$", "@")) list(code[[2L]]) else c(code[[1L]], parts_of(code)), walk)
+    }
+  }
+  walk(code)
+  unique(read)
+}
+
 # The names that a statement reads, with those in the bodies of the script's functions that it reaches.
 names_used <- function(code) {
-  if (head_of(code) %in% c("<-", "=") && !is.call(code[[2L]])) code <- code[[3L]]
-  if (head_of(code) == "function") {
+  if (head_of(code) %in% c("<-", "=") && head_of(code[[3L]]) == "function") {
     return(character())
   }
-  used <- waiting <- unique(all.names(code))
+  used <- waiting <- names_read(code)
   while (length(waiting)) {
     reached <- lapply(waiting, function(name) {
       work <- script_function(name)
-      if (!is.null(work)) setdiff(all.names(body(work)), names(formals(work)))
+      if (!is.null(work)) names_read(body(work), names(formals(work)))
     })
     waiting <- setdiff(unlist(reached), used)
     used <- c(used, waiting)

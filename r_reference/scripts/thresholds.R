@@ -13,7 +13,7 @@ LOOKS <- 5000L
 
 remember_link <- function(site, fit, values) {
   family <- fit$family
-  if (!family$family %in% c("binomial", "quasibinomial") || family$link == "identity") {
+  if (!is.list(family) || !isTRUE(family$family %in% c("binomial", "quasibinomial") & family$link != "identity")) {
     return()
   }
   memory <- links[[site$key]]
@@ -147,6 +147,10 @@ before_cut <- function(frame, depth) look_at_breaks(frame$x, frame$breaks, 2L, d
 
 before_find_interval <- function(frame, depth) look_at_breaks(frame$x, frame$vec, 1L, depth)
 
+after_contour <- function(frame, value, depth) {
+  if (run$watching && is.double(frame$z)) look(frame$z, frame$levels, "compare", depth)
+}
+
 look_at_breaks <- function(x, breaks, fewest, depth) {
   if (run$watching && is.double(x) && is.numeric(breaks) && length(breaks) >= fewest && !anyNA(breaks)) {
     breaks <- sort(breaks)
@@ -164,10 +168,11 @@ make_watchers <- function() {
   }
   compare <- function(name) {
     definition <- function(e1, e2) {
+      list(e1, e2) # in R's order, for either may draw at random
       if (!run$busy) look_at_comparison(e1, e2, sys.nframe())
       NULL
     }
-    body(definition)[[3L]] <- call(name, quote(e1), quote(e2))
+    body(definition)[[4L]] <- call(name, quote(e1), quote(e2))
     watcher(name, definition)
   }
   c(
@@ -176,6 +181,10 @@ make_watchers <- function() {
       value <- round(x, ...)
       if (!run$busy) look_at_rounding(x, value, ..., depth = sys.nframe())
       value
+    }),
+    sign = watcher("sign", function(x) {
+      if (!run$busy) look_at_comparison(x, 0, sys.nframe())
+      sign(x)
     }),
     "%*%" = watcher("%*%", function(x, y) {
       value <- x %*% y

@@ -16,6 +16,7 @@ x
 fit <- glm(type ~ glu, binomial, Pima.tr, subset = age > 22)
 summary(fit)
 d <- data.frame(predict(fit) > 0, round(predict(fit), 2)); head(d)
+predict(fit)[1:9] + runif(9) > rnorm(9)
 lda(type ~ ., Pima.tr); table(predict(lda(Species ~ ., iris))$class)
 warning("careful"); message("hello"); as.integer("a")
 log(-1)

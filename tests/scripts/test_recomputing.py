@@ -80,6 +80,7 @@ def test_loops_collapse_and_the_rest_is_listed_as_not_checked(check_code):
         predict(MASS::rlm(dist ~ speed, cars))
         glm(dist ~ speed, inverse.gaussian("log"), cars)
         parallel::mclapply(1:2, function(i) lm(dist ~ 1, cars), mc.cores = 2)
+        class::knn(matrix(1e200), matrix(1e200), 1)
     """)
     sites = {check.line: (check.status, check.checked, check.seen) for check in result.checks}
     assert sites == {
@@ -88,8 +89,9 @@ def test_loops_collapse_and_the_rest_is_listed_as_not_checked(check_code):
         4: ("skipped", 0, 1),
         5: ("skipped", 0, 1),
         6: ("skipped", 0, 1),
+        7: ("skipped", 0, 1),
     }
-    assert "forked" in result.checks[-1].message
+    assert "forked" in result.checks[-2].message
 
 
 def test_a_runaway_iteration_is_excused_but_a_wrong_model_on_it_is_not(check_code, monkeypatch):
@@ -101,5 +103,4 @@ def test_a_runaway_iteration_is_excused_but_a_wrong_model_on_it_is_not(check_cod
     assert [check.status for check in check_code(code).checks] == ["excused"]
     right = models.glm
     monkeypatch.setattr(models, "glm", lambda x, y, **options: right(x, y, **options | {"maxit": 3}))
-    separated = check_code('glm(Species == "setosa" ~ Petal.Length, binomial, iris)')
-    assert [check.status for check in separated.checks] == ["fail"]
+    assert [check.status for check in check_code(code).checks] == ["fail"]

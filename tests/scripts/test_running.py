@@ -99,3 +99,7 @@ def test_a_fault_keeps_the_results_and_leaves_nothing(check_code, tmp_path_facto
     assert len(result.output) < 201_000
     assert all(is_gone(int(pid)) for pid in result.output.splitlines()[0].split())
     assert list(temporary.iterdir()) == []
+
+
+def test_a_very_long_expression_still_runs(check_code):
+    assert check_code(f"cat({' + '.join(['1'] * 800)})").output == "800"

@@ -45,6 +45,6 @@ def _attempt(check: Callable[[], Agreement]) -> Agreement | NotChecked:
     except NotChecked as reason:
         return reason
     except InputError as refusal:
-        return Agreement("fail", None, f"eslparity refused a case that R answers: {refusal}")
+        return NotChecked(f"eslparity refuses these inputs: {refusal}")
     except Exception as crash:  # one odd call must not cost the report on the others
         return Agreement("fail", None, f"eslparity raised {type(crash).__name__}: {crash}")

@@ -1,31 +1,36 @@
-"""Evidence that a binomial fit has no single answer.
+"""Evidence that R has no single answer for a binomial fit.
 
 Under separation the iteration can overshoot, and then amplifies rounding at every step. R is gone by the time
-that a difference shows, so the evidence has two parts: R's own fit has probabilities of 0 or 1, and ours moves
-as far as R's lies from it when the inputs change in their last bit.
+that a difference shows, so it refits such a model at once, with inputs changed in their last bit.
 """
+
+import itertools
 
 import numpy as np
 
-from eslparity import models
+from eslparity.arrays import Floats
 from eslparity.catalog.glm import GLM
-from eslparity.parity import Answer, Case, Values, tolerance
+from eslparity.parity import Answer, Case, tolerance
 from eslparity.parity.wobble import Wobble
+from eslparity.scripts.captures import Fit
 
 
-class _Coefficients:
-    name = "eslparity"
+class _Refits:
+    """R's answer, and then those that it gave for nudged inputs."""
+
+    name = "R"
+
+    def __init__(self, fit: Fit) -> None:
+        self._coefficients = itertools.chain([fit.answer["coef"]], itertools.cycle(fit.facts["nudged_coef"]))
 
     def answer(self, case: Case) -> Answer:
-        options = dict(case.inputs)
-        return Answer({"coef": models.glm(options.pop("x"), options.pop("y"), **options).coef})
+        return Answer({"coef": next(self._coefficients)})
 
 
-def is_chaotic(inputs: Values, answer: Values) -> bool:
-    if np.min(np.minimum(answer["fitted"], 1 - answer["fitted"])) > 10 * tolerance.EPSILON:
-        return False
-    case, source = Case("", GLM, inputs), _Coefficients()
+def excuse(fit: Fit, our_coef: Floats) -> str | None:
+    """Why our coefficients, though different, are as good an answer as R's, if they are."""
     # Coefficients that agree explain no difference in anything else.
-    if np.allclose(source.answer(case).values["coef"], answer["coef"], tolerance.ROUNDING, 0, equal_nan=True):
-        return False
-    return Wobble(case, source).excuse("coef", answer["coef"]) is not None
+    agree = np.allclose(our_coef, fit.answer["coef"], tolerance.ROUNDING, 0, equal_nan=True)
+    if agree or not fit.facts.get("nudged_coef"):
+        return None
+    return Wobble(Case("", GLM, {}), _Refits(fit)).excuse("coef", our_coef)

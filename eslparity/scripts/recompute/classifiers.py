@@ -6,7 +6,6 @@ import numpy as np
 
 from eslparity import models
 from eslparity.catalog.discriminant import LDA, QDA
-from eslparity.catalog.quantities import label_texts
 from eslparity.models.discriminant import classify, linear_log_density
 from eslparity.parity import Agreement
 from eslparity.scripts.captures import Fit, Prediction
@@ -22,8 +21,8 @@ def check_fit(fit: Fit) -> Agreement:
             fit,
             fit.rows.X,
             rng,
-            {"left_out": ours.posterior} | ({"labels": label_texts(ours.labels)} if rng else {}),
-            {"left_out": answer["posterior"], "labels": label_texts(answer["labels"]) if rng else None},
+            {"left_out": ours.posterior} | ({"labels": np.asarray(ours.labels)} if rng else {}),
+            {"left_out": answer["posterior"], "labels": np.asarray(answer["labels"]) if rng else None},
         )
     given = {name: getattr(model, name) for name, value in answer.items() if value is not None}
     return _agreement(fit, fit.rows.X[:1], None, given, answer)
@@ -42,8 +41,8 @@ def check_prediction(fit: Fit, prediction: Prediction) -> Agreement:
         ours = model.predict(new, prior=settings["prior"], rng=rng)
     else:
         ours = _predict_in_fewer_dimensions(model, new, settings["prior"], int(settings["dimen"]), rng)
-    given = {"labels": label_texts(ours.labels), "posterior": ours.posterior}
-    theirs = {"labels": label_texts(answer["labels"])[complete], "posterior": answer["posterior"][complete]}
+    given = {"labels": np.asarray(ours.labels), "posterior": ours.posterior}
+    theirs = {"labels": np.asarray(answer["labels"])[complete], "posterior": answer["posterior"][complete]}
     if fit.model == "lda" and settings["dimen"] is None:
         given |= {"scores": ours.scores, "svd": model.svd}
         theirs |= {"scores": answer["scores"][complete], "svd": fit.answer["svd"]}

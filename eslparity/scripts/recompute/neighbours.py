@@ -7,7 +7,6 @@ from numpy.typing import NDArray
 
 from eslparity import models
 from eslparity.arrays import Floats
-from eslparity.catalog.quantities import label_texts
 from eslparity.parity import Agreement, Method
 from eslparity.scripts.captures import Fit, Prediction, vector
 from eslparity.scripts.recompute.shared import NotChecked, agreement, stream_from
@@ -35,10 +34,10 @@ def check_knn(fit: Fit, prediction: Prediction) -> Agreement:
     if not clear.any():
         raise NotChecked("every row has a tie, and this variant of knn settles ties in its own way")
     expected = {
-        "labels": label_texts(answer["labels"])[clear],
+        "labels": np.asarray(answer["labels"])[clear],
         "prob": None if answer["prob"] is None else vector(answer["prob"])[clear],
     }
-    result = agreement(_KNN, {}, {"labels": label_texts(labels)[clear], "prob": prob[clear]}, expected)
+    result = agreement(_KNN, {}, {"labels": np.asarray(labels)[clear], "prob": prob[clear]}, expected)
     if result.status == "pass" and not clear.all():
         return replace(result, message="rows with a tie were not compared")
     return result

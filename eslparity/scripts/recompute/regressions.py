@@ -14,7 +14,7 @@ from eslparity.models.families import FAMILIES
 from eslparity.models.links import LINKS
 from eslparity.parity import Agreement, Method
 from eslparity.scripts.captures import Facts, Fit, Prediction, vector
-from eslparity.scripts.recompute.chaos import is_chaotic
+from eslparity.scripts.recompute import chaos
 from eslparity.scripts.recompute.negative_binomial import NEAREST_FAMILY, fit_negative_binomial
 from eslparity.scripts.recompute.shared import NotChecked, agreement
 
@@ -73,9 +73,8 @@ def check_prediction(fit: Fit, prediction: Prediction) -> Agreement:
 
 
 def _unless_chaotic(fit: Fit, result: Agreement) -> Agreement:
-    if result.status == "fail" and fit.is_binomial and is_chaotic(_inputs(fit), fit.answer):
-        evidence = "the iteration runs away, and the fit moves as much when the inputs change in their last bit"
-        return Agreement("excused", result.digits, evidence)
+    if result.status == "fail" and fit.is_binomial and (evidence := chaos.excuse(fit, _refit(fit).coef)):
+        return Agreement("excused", result.digits, f"the iteration runs away, and {evidence}")
     return result
 
 
@@ -121,8 +120,6 @@ def _refit(fit: Fit) -> Any:
             family, link = inputs["family"], inputs["link"]
             if family not in FAMILIES or link not in FAMILIES[family].links:
                 raise NotChecked(f"eslparity has no {family} family with the {link} link")
-        if inputs["weights"] is not None and not inputs["weights"].any():
-            raise NotChecked("every weight is zero")
         if fit.facts.get("theta"):
             if inputs.keys() & {"start", "etastart", "mustart"}:
                 raise NotChecked("eslparity does not recompute a negative binomial fit from given starting values")

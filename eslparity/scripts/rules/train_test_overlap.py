@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from eslparity.scripts.captures import Prediction, Rows, Run
+from eslparity.scripts.captures import Fit, Prediction, Rows, Run
 from eslparity.scripts.flags import Flag, by_site, count
 
 CODE = "train-test-overlap"
@@ -85,9 +85,11 @@ def _definition(prediction: Prediction, run: Run) -> str:
 def _is_the_rest(code: str, shared: int, training_rows: int, test_rows: int) -> bool:
     """Whether the script picks the rows as those left out: d[-train, ], or one fold."""
     all_but = _ALL_BUT.search(code)
+    if shared == test_rows == training_rows:
+        return False  # the very rows of the fit give the training error
     if all_but and _TRAINING.search(all_but[1]):
         return True
-    # The very rows of the fit give the training error, and all but a few are the data less its outliers.
+    # All but a few rows are the data less its outliers.
     if shared == test_rows and test_rows > 0.9 * training_rows:
         return False
     if all_but:
@@ -108,7 +110,8 @@ def _overlap(prediction: Prediction) -> _Overlap | None:
         return None
     frequency = Counter(train_keys)
     covers = frequency.keys() <= set(test_keys)
-    if fit.rows.names and test.names:
+    # Rows numbered 1, 2, ... on both sides may be two stretches of one grid.
+    if fit.rows.names and test.names and (with_response or _is_subset(fit.rows) or _is_subset(test)):
         named = dict(zip(map(_original_name, fit.rows.names), train_keys, strict=True))
         pairs = [(named.get(_original_name(n)), key) for n, key in zip(test.names, test_keys, strict=True)]
         twins = [(ours, theirs) for ours, theirs in pairs if ours is not None]
@@ -116,9 +119,8 @@ def _overlap(prediction: Prediction) -> _Overlap | None:
             observed = Counter(named.values())
             chance = np.prod([observed[key] / len(named) for key in {key for _, key in twins}])
             return _Overlap(prediction, len(twins), float(chance), covers)
-    # Names were lost or renumbered. Values must do, if there are enough of them not to be a grid.
-    distinct = max(len(np.unique(fit.rows.X[:, j])) for j in fit.rows.features or [0])
-    if not with_response and (fit.model in ("lm", "glm") or len(fit.rows.features) < 2 or distinct < 10):
+    # Names were lost or renumbered, so values must do.
+    if not with_response and not _can_tell_rows_apart(fit):
         return None
     # A new row repeats a training row about as often as one training row repeats another.
     repeats = (sum(n for n in frequency.values() if n > 1) + 1) / (len(train_keys) + 1)
@@ -128,12 +130,29 @@ def _overlap(prediction: Prediction) -> _Overlap | None:
     return _Overlap(prediction, sum(key in frequency for key in test_keys), float(chance), covers)
 
 
+def _can_tell_rows_apart(fit: Fit) -> bool:
+    """Whether equal predictors point to one observation, and not to a designed value or a point of a grid."""
+    columns = [np.unique(fit.rows.X[:, j]) for j in fit.rows.features]
+    varied = [values for values in columns if len(values) >= 10]
+    if fit.model not in ("lm", "glm"):
+        return len(columns) >= 2 and bool(varied)
+    if any("(" in fit.rows.columns[j] for j in fit.rows.features):
+        return False  # the logarithms of designed values look like measurements
+    designed = any(np.allclose(np.diff(values), values[1] - values[0]) for values in varied)
+    return not designed and any((values != values.round(6)).all() for values in varied)
+
+
 def _keys(rows: Rows, with_response: bool) -> list[int]:
     """A hash of each row. In single precision, because poly() and scale() rebuild a row with other rounding."""
     values = pd.DataFrame(rows.X.astype(np.float32) + np.float32(0))
     if with_response:
         values["response"] = rows.y
     return pd.util.hash_pandas_object(values, index=False).tolist()
+
+
+def _is_subset(rows: Rows) -> bool:
+    """Whether the rows kept the names that they had in a larger table."""
+    return rows.names != [str(number) for number in range(1, len(rows.X) + 1)]
 
 
 def _original_name(name: str | None) -> str:

@@ -22,6 +22,7 @@ a <- lm(mpg ~ wt, mtcars, wieghts = 1 / mtcars$hp)  # expect: mistake argument-i
 a <- lm(mpg ~ wt, mtcars, Subset = cyl > 4)  # expect: mistake argument-ignored
 a <- subset(mtcars, cyl = 4)  # expect: mistake argument-ignored
 a <- subset(mtcars, hp > 100, am = 1)  # expect: mistake argument-ignored
+a <- predict(line, skin = Pima.tr$skin)  # expect: note argument-ignored
 a <- predict(line, data = Pima.tr)  # expect: note argument-ignored
 a <- predict(fisher, Pima.te, type = "response")  # expect: note argument-ignored
 a <- predict(fit, Pima.te, type = "response", family = binomial)  # expect: note argument-ignored

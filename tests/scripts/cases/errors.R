@@ -19,6 +19,8 @@ big <- numeric(1e10)  # expect: error memory-limit
 train <- test <- cars
 train <- cars[, "typo"]  # expect: error script-error
 stale <- predict(lm(dist ~ speed, train), test)
+for (i in 1:2) fit <- stop("first loop")  # expect: error script-error
+for (i in 1:2) fit <- glm(am ~ wt, data = mtcars)  # expect: note glm-no-family
 try(stop("handled"), silent = TRUE)
 last <- lm(dist ~ speed, cars); lm(dist ∼ speed, cars)  # expect: error syntax-error
 never <- lm(dist ~ 1, cars)

@@ -13,6 +13,9 @@ a <- findInterval(score, 0.5)  # expect: mistake link-threshold
 a <- fit$linear.predictors > 0.5  # expect: mistake link-threshold
 a <- predict(fit) > 0.5  # expect: mistake link-threshold
 a <- predict(fit, Pima.te, se.fit = TRUE)$fit > 0.5  # expect: mistake link-threshold
+a <- sign(score - 0.5)  # expect: mistake link-threshold
+surface <- matrix(predict(fit, expand.grid(glu = 6:20 * 10, bmi = 20:50)), 15)
+contour(surface, levels = 0.5)  # expect: mistake link-threshold
 a <- score - 0.5 > 0  # expect: mistake link-threshold
 a <- round(score, 2) > 0.5  # expect: mistake link-threshold
 a <- sort(score)[100:300] > 0.5  # expect: mistake link-threshold
@@ -54,6 +57,9 @@ a <- score > 0.5  # eslparity: ignore link-threshold
 
 # Right.
 a <- score > 0
+a <- sign(score)
+contour(surface, levels = 0)
+contour(surface)
 a <- plogis(score) > 0.5
 a <- exp(score) / (1 + exp(score)) > 0.5
 a <- fitted(fit) > 0.5

@@ -18,6 +18,9 @@ X <- unname(as.matrix(Pima.te[, 1:7]))
 first <- sample(332, 200)
 second <- sample(332, 100)
 a <- knn(X[first, ], X[second, ], Pima.te$type[first], 3)  # expect: mistake train-test-overlap
+x <- rnorm(80)
+test_rows <- 41:80
+a <- predict(lm(rnorm(80) ~ x), data.frame(x = x[test_rows]))  # expect: mistake train-test-overlap
 draw <- function() {
   set.seed(5)
   mvrnorm(50, c(0, 0), diag(2))
@@ -71,6 +74,9 @@ a <- knn(train[1:2], test[1:2], train$y, 5)
 train <- data.frame(x = 1:30, y = rnorm(30))
 test <- data.frame(x = 1:30, y = rnorm(30))
 a <- predict(lm(y ~ x, train), test)
+test_years <- data.frame(x = 1:40)
+a <- predict(lm(y ~ x, train), test_years)
+a <- predict(lm(medv ~ lstat, Boston[!is_train, ]), Boston[!is_train, ])
 test_grid <- data.frame(x = seq(1, 30, 0.5))
 a <- predict(lm(y ~ x, train), test_grid)
 test_grid <- expand.grid(seq(4, 8, 0.1), seq(2, 4.5, 0.1))
