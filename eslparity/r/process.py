@@ -93,7 +93,10 @@ class Worker:
         if self.installation.kind == "private":
             fix = "If it happens again, run `eslparity r install`, which mends a broken R."
         elif "symbol" in cause:
-            fix = f"This rpy2 does not match your R: before R 4.5, install rpy2==3.5.17. {private}"
+            fix = (
+                "This rpy2 does not match your R: before R 4.5, uninstall rpy2, rpy2-rinterface and rpy2-robjects,"
+                f" and install rpy2==3.5.17. {private}"
+            )
         else:
             fix = f"Check that `R` works, with MASS and class, and that rpy2 was built for it. {private}"
         return RUnavailableError(f"{cause}. {fix}")
