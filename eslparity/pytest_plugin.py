@@ -1,5 +1,6 @@
 """The `r_oracle` fixture and its flags. Every pytest run loads this, so its imports wait for the fixture."""
 
+import os
 import shlex
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any
@@ -46,7 +47,7 @@ def r_oracle(request: pytest.FixtureRequest, _eslparity_r: "SharedR") -> Iterato
         try:
             return oracle.ask(code, variables)
         except RecordingError as problem:
-            target = f"{config.cwd_relative_nodeid(item.nodeid).split('::')[0]}::{test}"
+            target = f"{os.path.relpath(item.path, config.invocation_params.dir)}::{test}"
             message = f"{problem}\nTo record R's answers, run: pytest --r-record {shlex.quote(target)}"
         except RUnavailableError as problem:
             message = f"--r-{mode} needs a working R. {problem}"

@@ -96,7 +96,7 @@ def without_ties(case: Case) -> Case:
 _Inputs = tuple[dict[str, Values], dict[str, Values]]
 
 
-def _mapped(inputs: Values, change: Callable[[Floats], Floats]) -> Values:
+def _mapped(inputs: Values, change: Callable[[Floats], Floats]) -> dict[str, Any]:
     return {**inputs, "x": change(inputs["x"]), "new": change(inputs["new"])}
 
 
@@ -114,7 +114,7 @@ def _constant(rows: Floats) -> Floats:
 
 def _least_squares(like: str) -> _Inputs:
     plain = Sample(901, features=3).for_regression()
-    default = {
+    default: dict[str, Values] = {
         "plain": plain,
         "correlated": _mapped(plain, _correlated),
         "badly-scaled": _mapped(plain, lambda rows: rows * [2048, 1, 2**-10]),
@@ -130,7 +130,7 @@ def _least_squares(like: str) -> _Inputs:
 def _logistic(like: str) -> _Inputs:
     plain = Sample(911, (35, 25), 3).for_logit()
     codes = plain["y"].astype(int)
-    default = {
+    default: dict[str, Values] = {
         "plain": plain,
         "unbalanced": Sample(912, (70, 12), 3).for_logit(),
         "correlated": _mapped(plain, _correlated),
@@ -151,7 +151,7 @@ def _classes(sample: Sample, names: Any = range(8)) -> dict[str, Any]:
 
 def _gaussian(like: str) -> _Inputs:
     plain, three = _classes(Sample(921, (24, 16), 3)), Sample(922, (20, 9, 14), 2)
-    default = {
+    default: dict[str, Values] = {
         "plain": plain,
         "unbalanced": _classes(Sample(923, (60, 9), 3)),
         "several-classes": _classes(Sample(924, (16, 9, 22, 12), 3)),
@@ -179,7 +179,7 @@ def _neighbours(like: str) -> _Inputs:
         return _classes(sample, names) | {"k": k, "new": np.vstack([new, sample.x[:6]])}
 
     two, three = Sample(931, (45, 35), 3), Sample(932, (30, 20, 25), 2)
-    default = {
+    default: dict[str, Values] = {
         "plain": inputs(two, 5),
         "1-nn": inputs(three, 1),
         "even-k": inputs(two, 4),

@@ -21,6 +21,7 @@ FIXES = {
     "manhattan-distance": "Use Euclidean distance (scikit-learn: p=2).",
     "standardised": "Measure distances on the columns as given, or scale them on R's side too.",
     "stopping-rule": "Neither is wrong. For more digits from R, use glm.control(epsilon = 1e-12).",
+    "separation": "The likelihood has no maximum, so no coefficient here means anything. Drop or penalise a term.",
     "z-for-t": "Use Student's t where the dispersion is estimated (statsmodels: fit(use_t=True)).",
     "aic-without-variance": "Add 2: R counts the variance as a parameter.",
     "aic-dispersion": "R puts deviance / n into the likelihood and counts it. Compare AICs within one program only.",

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from eslparity.parity import Agreement, Case, Close, Rule, Rules, TiedLabels, Values, compare_values
+from eslparity.parity import Agreement, Case, Close, Rule, Rules, TiedLabels, Values, compare_values, worst
 from eslparity.sources.estimator import is_classification, level_texts
 
 
@@ -45,12 +45,19 @@ def observable_rules(case: Case, reference: Values) -> Rules:
 def agreement(actual: Values, expected: Values, rules: Rules) -> Agreement:
     """Over the quantities that both have. An estimator may say with a 0 what R says with NA: column dropped."""
     shared = {name: expected[name] for name in actual if name in expected}
-    dropped = {
+    dropped: dict[str, Any] = {
         name: np.where(np.isnan(np.ravel(shared[name])) & (np.asarray(actual[name]) == 0), np.nan, actual[name])
         for name in ("coef", "slopes")
         if name in shared
     }
-    return compare_values({**actual, **dropped}, shared, rules, approximate=True)
+    given = {**actual, **dropped}
+
+    def judged(name: str) -> Agreement:
+        verdict = compare_values(given, {name: shared[name]}, rules, approximate=True)
+        # The room left for a stopping rule is no evidence that a case has no single answer. Only rounding is.
+        return compare_values(given, {name: shared[name]}, rules) if verdict.status == "excused" else verdict
+
+    return worst(map(judged, shared)) if shared else compare_values(given, shared)
 
 
 def scores_of(seen: Values) -> Any:

@@ -36,7 +36,7 @@ class Regression:
 
     def refits(self) -> Iterator[Refit]:
         """Those with no free parameter."""
-        if is_classification(self._case):
+        if is_classification(self._case) and self._link.name in ("logit", "probit"):
             yield from self._flipped()
         yield from self.minimum_norm()
         if self._case.method.name == "lm":
@@ -68,12 +68,16 @@ class Regression:
     def _zero(self) -> Floats:
         return np.zeros(self._problem.x.shape[1])
 
+    @np.errstate(all="ignore")
     def _values(self, coef: Floats) -> dict[str, Any]:
         eta = self._problem.new @ np.nan_to_num(coef) + self._case.inputs.get("new_offset", 0.0)
         return observable(self._case, {"coef": coef, "predicted": self._link.invert(eta)[0]})
 
     def _flipped(self) -> Iterator[Refit]:
-        """The other class may show in the coefficients, the probabilities or the labels, or in several."""
+        """The other class may show in the coefficients, the probabilities or the labels, or in several.
+
+        These links are symmetric, so the other class has the negated coefficients.
+        """
         first, *_, second = level_texts(self._case)
         coef = np.ravel(self._reference["coef"])
         versions = self._values(-coef), self._values(coef)

@@ -3,7 +3,7 @@
 from contextlib import ExitStack
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -14,6 +14,9 @@ from eslparity.errors import InputError, RNotInstalledError
 class Decimal(StrEnum):
     POINT = "point"
     COMMA = "comma"
+
+
+_MARKS: dict[Decimal, Literal[".", ","]] = {Decimal.POINT: ".", Decimal.COMMA: ","}
 
 
 def compare(
@@ -40,7 +43,7 @@ def compare(
     from eslparity.render import compare as render
     from eslparity.sources.live import LiveR
 
-    job = prepare(data, formula, model, family, link, sheet, decimal and ("." if decimal == Decimal.POINT else ","))
+    job = prepare(data, formula, model, family, link, sheet, None if decimal is None else _MARKS[decimal])
     with ExitStack() as stack:
         try:
             r = LiveR(stack.enter_context(RSession()))

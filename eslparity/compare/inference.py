@@ -4,15 +4,17 @@ from collections.abc import Iterator, Mapping
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 from scipy import special, stats
 
 from eslparity.causes import Cause, agreement
-from eslparity.causes.codes import Refit
+from eslparity.causes.codes import Refit, refitted
 from eslparity.causes.regressions import Regression
 from eslparity.parity import Case, Rules, Values, tolerance
 from eslparity.sources.native import Native
 from eslparity.sources.peers import Statsmodels
 
+_RESTARTS = 3
 _UNCOUNTED = Cause(("aic-without-variance",), "R's log-likelihood with one parameter fewer gives this number.")
 _PEARSON = Cause(("aic-dispersion",), "The likelihood at Pearson's dispersion, not counting it, gives this number.")
 _NORMAL = Cause(("z-for-t",), "The normal distribution in place of Student's t gives these numbers.")
@@ -28,27 +30,45 @@ class Inference:
 
     def explain(self, name: str, known: Mapping[str, Cause | None]) -> Cause | None:
         """`known` has the causes found so far, for the quantities that differ."""
-        for cause, values in self._conventions(known):
+        for cause, values in self._conventions(known) if name not in ("coef", "predicted") else ():
             if name in values and self._agree(name, self._actual, values):
                 return cause
-        if self._case.method.name != "glm" or not all(self._converged):
+        if self._case.method.name != "glm":
             return None
-        theirs, ours = self._converged
-        shortest = Regression(self._case, ours).minimum_norm()
-        fits = [(_STOPPED, ours), *shortest]
-        return next((cause for cause, values in fits if name in values and self._agree(name, theirs, values)), None)
+        for theirs, refits in ((self._converged, self._maxima), (self._actual, self._on_the_way)):
+            for cause, values in refits:
+                if name in values and self._agree(name, theirs, values):
+                    return cause
+        return None
 
     def _agree(self, name: str, actual: Values, expected: Values) -> bool:
-        return agreement({name: actual[name]}, expected, self._rules).status == "pass"
+        return name in actual and agreement({name: actual[name]}, expected, self._rules).status == "pass"
 
     @cached_property
-    def _converged(self) -> tuple[Values, Values]:
-        """Started from the maximum, our iteration takes its standard errors there."""
-        start = np.nan_to_num(np.ravel(self._reference["coef"]))
-        for _ in range(2):
-            ours = Native().answer(self._case.changed(start=start, epsilon=tolerance.ROUNDING)).values
-            start = np.nan_to_num(np.ravel(ours.get("coef", start)))
-        return Statsmodels(to_the_end=True).answer(self._case).values, ours
+    def _converged(self) -> Values:
+        return Statsmodels(to_the_end=True).answer(self._case).values
+
+    @cached_property
+    def _maxima(self) -> list[Refit]:
+        """Our fit at full convergence, also with the other label as the success, and with aliasing spread."""
+        cases = [(_STOPPED, self._case)]
+        if isinstance(y := self._case.inputs["y"], pd.Categorical):
+            flipped = refitted("response-flipped", f"that models {y.categories[0]!r}, the first label,")
+            cases.append((flipped, self._case.changed(y=y.codes == 0)))
+        maxima = [(cause, case, values) for cause, case in cases if (values := _at_the_maximum(case))]
+        spread = [refit for _, case, values in maxima for refit in Regression(case, values).minimum_norm()]
+        return [*((cause, values) for cause, _, values in maxima), *spread]
+
+    @cached_property
+    def _on_the_way(self) -> list[Refit]:
+        """Where fitted values reach the edge of their range, the answer is wherever the iteration was stopped."""
+        own = Native().answer(self._case).values
+        steps = range(own["iterations"] - 5, own["iterations"] + 25) if own and own["warned"]["extreme"] else ()
+        stopped = {count: self._case.changed(maxit=count, epsilon=tolerance.UNDERFLOW) for count in steps}
+        return [
+            (refitted("separation", f"that stops after {count} iterations"), Native().answer(case).values)
+            for count, case in stopped.items()
+        ]
 
     @np.errstate(all="ignore")
     def _conventions(self, known: Mapping[str, Cause | None]) -> Iterator[Refit]:
@@ -70,3 +90,13 @@ class Inference:
         if self._case.method.name == "lm":
             yield _CENTRED, {"r_squared": 1 - np.mean((inputs["y"] - reference["fitted"]) ** 2) / np.var(inputs["y"])}
         yield from Regression(self._case, reference).minimum_norm()
+
+
+def _at_the_maximum(case: Case) -> Values:
+    """Standard errors come from the step before the last, so the iteration is restarted until that is the maximum."""
+    values = Native().answer(case).values
+    for _ in range(_RESTARTS):
+        if values:
+            start = np.nan_to_num(np.ravel(values["coef"]))
+            values = Native().answer(case.changed(start=start, epsilon=tolerance.ROUNDING)).values
+    return values

@@ -134,7 +134,7 @@ def _arrays(frame: ModelFrame, model: str) -> dict[str, Any]:
     return {"x": x, "y": y, "new": x, "intercept": design.intercept, **offsets}
 
 
-def _texts(factor: Factor) -> pd.Categorical:
+def _texts(factor: Factor) -> Any:
     return pd.Categorical.from_codes(factor.codes, pd.Index(factor.texts))
 
 

@@ -42,7 +42,8 @@ def run(job: Job, r: LiveR | None) -> Comparison:
         checks += [replace(c, cause=why.code, message=f"{c.message}. {why}") if why else c for c, why in outcomes]
         for cause in dict.fromkeys(why for check, why in outcomes if check.failed):
             differences.append(Difference(name, tuple(c for c, why in outcomes if c.failed and why == cause), cause))
-    exact = _arbitrate(job.by_arrays, values)
+    # Collinear features are cut by a tolerance, which exact arithmetic does not have.
+    exact = {} if ours.values.get("collinear") else _arbitrate(job.by_arrays, values)
     if len(values) == 1 and r is None and not exact:
         raise InputError("There is nothing to compare with. Run `eslparity r install`, or install scikit-learn.")
     return Comparison(
@@ -122,15 +123,16 @@ class _Judge:
         return observable_rules(self.case, self.reference)
 
     def _causes(self, source: Estimator | Statsmodels, values: Values, differing: list[str]) -> dict[str, Cause | None]:
+        inference = Inference(self.case, values, self.reference, self._rules) if source.name == STATSMODELS else None
         causes: dict[str, Cause | None] = {}
         if of_the_fit := [name for name in differing if name in _OF_THE_FIT]:
             fit = {name: values[name] for name in _OF_THE_FIT if name in values}
-            cause = explain(self.case, fit, self.reference, source if isinstance(source, Estimator) else None)
+            cause = inference.explain(of_the_fit[0], {}) if inference else None
+            cause = cause or explain(self.case, fit, self.reference, source if isinstance(source, Estimator) else None)
             causes = dict.fromkeys(of_the_fit, cause)
-        if isinstance(source, Statsmodels):
-            inference = Inference(self.case, values, self.reference, self._rules)
-            for name in differing:
-                causes[name] = causes.get(name) or inference.explain(name, causes)
+        for name in differing:
+            if inference and name not in causes:
+                causes[name] = inference.explain(name, causes)
         return causes
 
 

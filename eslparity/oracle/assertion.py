@@ -1,7 +1,7 @@
 """`assert_parity`: the engine's comparison, for any value that R can return."""
 
 from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -10,6 +10,7 @@ from eslparity.errors import InputError
 from eslparity.parity import Agreement, Close, compare_values, tolerance, worst
 
 _FEWEST_DIGITS, _MOST_DIGITS = 3, 15
+_AXES: tuple[Literal["index", "columns"], ...] = ("index", "columns")
 _NUMBERS = ("floating", "integer", "mixed-integer-float", "integer-na")
 
 
@@ -46,7 +47,7 @@ def _agreements(name: str, actual: Any, expected: Any, rule: Close) -> Iterator[
         elif actual is not None and np.size(actual):
             yield Agreement("fail", None, f"{name} has elements, expected none")
         return
-    if ours is None and isinstance(expected, pd.DataFrame):
+    if isinstance(expected, pd.DataFrame) and (ours is None or isinstance(actual, list | tuple)):
         yield _leaf(name, actual, expected, rule)
         return
     if ours is None and isinstance(actual, pd.Series | np.ndarray | list | tuple):
@@ -73,7 +74,7 @@ def _parts(value: Any) -> dict[Any, Any] | None:
 def _leaf(name: str, actual: Any, expected: Any, rule: Close) -> Agreement:
     if isinstance(actual, pd.Series | pd.DataFrame) and isinstance(expected, pd.Series | pd.DataFrame):
         # pandas numbers the rows that have no names, and R numbers them otherwise.
-        for axis, (ours, theirs) in enumerate(zip(actual.axes, expected.axes, strict=False)):
+        for axis, ours, theirs in zip(_AXES, actual.axes, expected.axes, strict=False):
             unnamed = _is_named(ours) != _is_named(theirs) or isinstance(theirs, pd.RangeIndex)
             if unnamed and len(ours) == len(theirs):
                 actual = actual.set_axis(theirs, axis=axis)

@@ -1,11 +1,11 @@
 """The report of `eslparity compare`, in the terminal and as a page."""
 
 import math
+import textwrap
 from dataclasses import dataclass
 
 from rich import box
 from rich.console import Console
-from rich.padding import Padding
 from rich.table import Table
 
 from eslparity.compare.report import OURS, Comparison, Difference
@@ -43,7 +43,8 @@ class _Note:
 
 def show(report: Comparison, console: Console) -> None:
     def say(text: str, style: str = "", indent: int = 0) -> None:
-        console.print(Padding(printable(text), (0, 0, 0, indent), expand=False), style=style)
+        for line in textwrap.wrap(printable(text), console.width - indent, break_on_hyphens=False):
+            console.print(" " * indent + line, style=style, soft_wrap=True)
 
     say(report.call, "bold")
     for line in _about_the_data(report):
@@ -103,7 +104,7 @@ def _grids(report: Comparison) -> list[_Grid]:
     grids = [_Grid("", sources, rows)]
     checks = {(_quantity(check), check.source): check for check in report.checks if "/" in check.id}
     compared = list(dict.fromkeys(source for _, source in checks))
-    quantities = dict.fromkeys(quantity for quantity, _ in checks)
+    quantities = sorted(dict.fromkeys(each for each, _ in checks), key=lambda each: each == _WORDS["all"])
     rows = [[each, *(_agreement(checks.get((each, source))) for source in compared)] for each in quantities]
     return grids + [_Grid(f"digits that agree with {report.reference}", compared, rows)] * bool(rows)
 

@@ -4,16 +4,16 @@ import copy
 import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import special
 
 from eslparity.arrays import Floats
-from eslparity.formula.variables import as_text
-from eslparity.models.labels import Labels
-from eslparity.parity import Answer, Case, Values
+from eslparity.models.formatting import as_text
+from eslparity.models.labels import Labels, is_categorical
+from eslparity.parity import Answer, Case, Values, tolerance
 
 _NEIGHBOURS = ("n_neighbors", "k")
 _STEP_LIMITS = (
@@ -22,7 +22,7 @@ _STEP_LIMITS = (
 )
 _STOPS = ("tol", "tolerance")
 _MOST_STEPS = 20_000
-_TIGHTEST = 1e-12
+_Result = TypeVar("_Result")
 
 
 class _EstimatorError(Exception):
@@ -54,7 +54,9 @@ class Estimator:
             if isinstance(steps, int)
         }
         changes |= {
-            name: min(tol, _TIGHTEST) for name, tol in self._parameters(*_STOPS).items() if isinstance(tol, float)
+            name: min(tol, tolerance.ROUNDING)
+            for name, tol in self._parameters(*_STOPS).items()
+            if isinstance(tol, float)
         }
         # L-BFGS stalls on badly scaled columns, whatever its tolerance.
         changes |= {name: "newton-cholesky" for name, used in self._parameters("solver").items() if used == "lbfgs"}
@@ -96,7 +98,10 @@ class Estimator:
 
 
 def is_classification(case: Case) -> bool:
-    return "g" in case.inputs or case.inputs.get("family") == "binomial"
+    if case.inputs.get("family") != "binomial":
+        return "g" in case.inputs
+    y = case.inputs["y"]
+    return is_categorical(y) or (np.ndim(y) == 1 and bool(np.isin(y, (0, 1)).all()))
 
 
 def level_texts(case: Case) -> NDArray[Any]:
@@ -192,7 +197,7 @@ def _sized(name: str, values: Floats, size: int) -> Floats:
     return values.ravel()
 
 
-def _attempt(what: str, action: Callable[[], Any]) -> Any:
+def _attempt(what: str, action: Callable[[], _Result]) -> _Result:
     try:
         return action()
     except (Exception, SystemExit) as crash:

@@ -10,9 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from eslparity.models.labels import Labels, is_categorical
+from eslparity.models.labels import is_categorical
 from eslparity.parity import Answer, Case, Values, tolerance
-from eslparity.sources.estimator import Estimator
+from eslparity.sources.estimator import Estimator, is_classification, level_texts
 
 STATSMODELS, SCIKIT_LEARN = "statsmodels", "scikit-learn"
 
@@ -41,8 +41,8 @@ class Statsmodels:
     def _values(self, case: Case) -> Values:
         from statsmodels.regression.linear_model import OLS
 
-        x, y, offset = (case.inputs.get(name) for name in ("x", "y", "offset"))
-        design = np.column_stack([np.ones((len(case.inputs["x"]), int(case.inputs["intercept"]))), x])
+        x, y, offset = case.inputs["x"], case.inputs["y"], case.inputs.get("offset")
+        design = np.column_stack([np.ones((len(x), int(case.inputs["intercept"]))), x])
         if case.method.name == "lm":
             shift = 0.0 if offset is None else offset
             fit = OLS(np.subtract(y, shift), design).fit()
@@ -91,10 +91,6 @@ def scikit_learn(case: Case) -> Estimator:
         raise NotComparableError(f"it has no {family} model with the {link} link")
     if inputs.get("offset") is not None or not inputs["x"].size:
         raise NotComparableError("it takes no offset, and needs a predictor")
-    if family == "binomial" and not _has_two_classes(inputs["y"]):
+    if family == "binomial" and not (is_classification(case) and len(level_texts(case)) == 2):
         raise NotComparableError("its logistic regression needs one of two classes in each row")
     return Estimator(model(fit_intercept=inputs["intercept"]), SCIKIT_LEARN)
-
-
-def _has_two_classes(y: Any) -> bool:
-    return len(Labels.of(y).levels) == 2 if is_categorical(y) else np.ndim(y) == 1 and set(y) == {0, 1}

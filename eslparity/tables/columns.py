@@ -12,7 +12,7 @@ import pandas as pd
 
 from eslparity.errors import InputError
 from eslparity.formula.syntax import Node
-from eslparity.formula.variables import as_text
+from eslparity.models.formatting import as_text
 from eslparity.models.labels import collation_key
 from eslparity.tables import numerals
 from eslparity.tables.grids import Cell
@@ -32,12 +32,13 @@ _TRUTHS = {
     "false": False,
     "F": False,
 }
-_MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\\.?"
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sept?|oct|nov|dec)(?:r?uary|ch|il|e|y|ust|[eo]m?ber)?\.?"
 _DATE = re.compile(
-    rf"\d{{1,4}}([-/.])\d\d?\1\d{{1,4}}\b.*|\d{{4}}-\d\d|\d+:\d\d.*|\d\d?[ -]{_MONTH}[ -]\d+|{_MONTH} \d\d?,? \d{{4}}",
-    re.I,
+    rf"""\d{{1,4}}([-/.])\d\d?\1\d{{1,4}}(?!\d).* | \d{{4}}-\d\d | \d+:\d\d.*
+       | \d\d?\.?[ -]{_MONTH}(?:[ -]\d+)? | {_MONTH}[ -]\d+(?:,?[ ]\d+)?""",
+    re.IGNORECASE | re.VERBOSE,
 )
-_DECORATED = re.compile(r"(?:[^\w\s]{1,2}|[A-Z]{3} |R\$)? ?[-+]?\d[\d.,'\s]*(?!st|nd|rd|th)[^\d\s]{0,6}")
+_DECORATED = re.compile(r"(?:[^\w\s]{1,2}|[A-Z]{3} |R\$)? ?[-+]?\d[\d.,'\s]*+(?!st|nd|rd|th)\D*(?:(?<=m)[23])?")
 """A number with a unit, a currency, a per cent sign or brackets."""
 
 
@@ -76,7 +77,8 @@ class Column:
 
     def _require_labels(self, present: list[Cell], strays: list[Cell], mark: Mark) -> None:
         def is_mostly(cells: list[Cell]) -> bool:
-            return 2 * sum(self.counts[cell] for cell in cells) >= sum(self.counts[cell] for cell in present)
+            rows, all_rows = (sum(self.counts[cell] for cell in some) for some in (cells, present))
+            return 2 * rows >= all_rows or 2 * len(cells) > len(present)
 
         or_factor = f"If these are categories, write factor({Node('name', self.name)})."
         dates = [cell for cell in strays if _DATE.fullmatch(str(cell))]

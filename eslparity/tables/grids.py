@@ -20,7 +20,7 @@ MOST_BYTES = 200_000_000
 MOST_CELLS = 20_000_000
 
 _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+_ENCODINGS = {"utf_8": "", "utf_32": " in UTF-32", "utf_16": " in UTF-16", "cp1252": " in Windows-1252"}
 _SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars", " ": "spaces"}
 _TOP_ROWS = 200
 
@@ -64,9 +64,16 @@ def read_grid(path: Path, names: Collection[str], sheet: str | None) -> Grid:
 
 
 def header_position(rows: list[Row], names: Collection[str]) -> int:
-    """Of the row near the top that has most of the names. Among equals, the first that is as wide as the table."""
+    """Of the row near the top that has most of the names. Among equals, the first that names every column."""
     width = _usual_width(rows[:_TOP_ROWS])
-    ranks = [(_matches(row, names), row.filled >= max(width - 1, min(width, 2))) for row in rows[:_TOP_ROWS]]
+
+    def rank(row: Row) -> tuple[int, bool, bool]:
+        is_wide = row.filled >= max(width - 1, min(width, 2))
+        spares_row_names = row.cells[0] == "" or len(row.cells) < width
+        is_text = not any(str(cell).lstrip("+-")[:1].isdigit() for cell in row.cells)
+        return _matches(row, names), is_wide, is_wide and is_text and row.filled + spares_row_names >= width
+
+    ranks = list(map(rank, rows[:_TOP_ROWS]))
     return ranks.index(max(ranks))
 
 
@@ -83,7 +90,9 @@ def _clean(text: str) -> str:
 
 
 def _text(path: Path, names: Collection[str]) -> Grid:
-    decoded = charset_normalizer.from_bytes(path.read_bytes(), cp_isolation=_ENCODINGS, threshold=10).best()
+    # Its own ranking goes by the look of prose, and takes some tables in UTF-8 for Windows-1252.
+    readings = charset_normalizer.from_bytes(path.read_bytes(), cp_isolation=list(_ENCODINGS), threshold=10)
+    decoded = min(readings, key=lambda reading: list(_ENCODINGS).index(reading.encoding), default=None)
     if decoded is None or "\0" in (text := str(decoded)):
         raise InputError(f"{path} is not text in UTF-8, UTF-16 or Windows-1252. Save it as CSV in UTF-8, or as xlsx.")
 
@@ -94,12 +103,11 @@ def _text(path: Path, names: Collection[str]) -> Grid:
 
     declared = re.match(r'"?sep=([\t;,| ])"?[^\r\n]*', text)
     text = text[declared.end() :] if declared else text
-    # With no separator in sight there is one column, in which a comma can only be a decimal one.
     separator = declared[1] if declared else max(_SEPARATORS, key=rank)
     if text.count(separator) > MOST_CELLS and separator != " ":
         raise _too_many_cells(path)
     rows = list(_records(text, separator, strict=True))
-    return Grid(rows, separator, f"separated by {_SEPARATORS[separator]}")
+    return Grid(rows, separator, f"separated by {_SEPARATORS[separator]}{_ENCODINGS[decoded.encoding]}")
 
 
 def _records(text: str, separator: str, strict: bool) -> Iterator[Row]:

@@ -8,7 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from eslparity.errors import InputError
-from eslparity.formula.variables import as_text
+from eslparity.models.formatting import as_text
 from eslparity.tables import numerals
 from eslparity.tables.columns import MISSING, NO_NUMBER, Column, decimal_mark
 from eslparity.tables.grids import Grid, Row, header_position, read_grid
@@ -60,6 +60,8 @@ def read_table(path: Path, wanted: Wanted, *, sheet: str | None = None, decimal:
     marks = {column.name: decimal or decimal_mark(column, columns, grid.separator) for column in used}
     values = {column.name: column.read(marks[column.name], column.name in as_labels) for column in used}
     frame = pd.DataFrame(values, index=list(columns[0].lines))
+    if empty := next((name for name in values if name not in as_labels and frame[name].isna().all()), None):
+        raise InputError(f"The column {empty!r} has no values. Fill it, or leave it out of the formula.")
     if commas := [name for name, mark in marks.items() if mark == "," and frame[name].dtype == float]:
         notes.append(f"Read decimal commas in {', '.join(commas)}.")
     if gaps := {cell for column in used for cell in _gaps(column, frame[column.name].dtype == float)}:

@@ -48,7 +48,7 @@ def summary_rows(columns: Sequence[Column]) -> list[int]:
 
 
 def _labelled(columns: Sequence[Column], pattern: re.Pattern[str]) -> dict[int, Column]:
-    found = {}
+    found: dict[int, Column] = {}
     for column in columns:
         if words := {cell for cell in column.counts if isinstance(cell, str) and pattern.fullmatch(cell)}:
             found |= {at: column for at, cell in enumerate(column.cells) if cell in words}

@@ -1,0 +1,175 @@
+"""`eslparity compare`: the causes that it finds, its exit statuses and its reports."""
+
+import json
+import re
+import shlex
+import sys
+from contextlib import nullcontext
+from dataclasses import replace
+from pathlib import Path
+from unittest.mock import Mock
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import eslparity as ep
+from eslparity.causes import FIXES
+from eslparity.cli import main
+from eslparity.compare import job, running
+from eslparity.sources.live import LiveR
+
+DOCS = Path(__file__).parents[2] / "docs"
+
+
+@pytest.fixture(scope="module")
+def data(tmp_path_factory):
+    rng, n = ep.RStream(1), 80
+    x, z = rng.rnorm(n).round(3), rng.rnorm(n).round(3)
+    frame = pd.DataFrame({"x": x, "z": z, "sum": x + z, "y": 6 + x + rng.rnorm(n), "hp": rng.runif(n, 50, 230).round()})
+    frame["ok"] = x + rng.rnorm(n) > 0
+    frame = frame.assign(said=np.where(frame["ok"], "yes", "no"), n=rng.rbinom(n, 9, 0.4), apart=1 * (x > 0))
+    frame["g"] = np.array(["a", "B", "c"])[rng.sample(3, n, replace=True) - 1]
+    frame.loc[3, ["z", "g"]] = np.nan, "lost"
+    frame.to_csv(path := tmp_path_factory.mktemp("data") / "data.csv")
+    return path
+
+
+@pytest.fixture(scope="module")
+def r(r_session):
+    return LiveR(r_session)
+
+
+@pytest.fixture
+def command(monkeypatch, capsys):
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["eslparity", "compare", *map(str, arguments)])
+        with pytest.raises(SystemExit) as stop:
+            main()
+        return stop.value.code, *capsys.readouterr()
+
+    return run
+
+
+@pytest.fixture
+def no_r(monkeypatch, tmp_path):
+    monkeypatch.setenv("ESLPARITY_HOME", str(tmp_path / "empty"))
+    monkeypatch.setenv("ESLPARITY_R", "private")
+
+
+AIC, PENALTY = "aic-without-variance", "l2-penalty"
+
+
+@pytest.mark.parametrize(
+    ("call", "statsmodels", "scikit_learn"),
+    [
+        (("y ~ x + said", "lm"), {AIC}, set()),
+        (("y ~ x + offset(z)", "lm"), {AIC}, set()),
+        (("y ~ x + z + sum", "lm"), {AIC, "minimum-norm"}, {"minimum-norm"}),
+        (("y ~ hp + I(hp^2) + I(hp^3)", "lm"), {AIC}, {"rank-cutoff"}),
+        (("y ~ 0 + said + x", "lm"), {AIC, "centred-r-squared"}, set()),
+        (("said ~ x + hp", "glm", "binomial"), {"response-flipped"}, {PENALTY}),
+        (("said ~ x", "glm", "binomial", "cloglog"), {"response-flipped"}, set()),
+        (("apart ~ x", "glm", "binomial"), {"separation"}, {PENALTY}),
+        (("cbind(n, 9 - n) ~ x", "glm", "binomial"), set(), set()),
+        (("n ~ x + hp", "glm", "quasipoisson"), {"z-for-t"}, {PENALTY}),
+        (("y ~ x", "glm"), {AIC, "z-for-t"}, set()),
+        (("y ~ x", "glm", "Gamma", "log"), {"aic-dispersion", "z-for-t"}, {PENALTY}),
+        (("g ~ x + z", "lda"), set(), {"ml-covariance"}),
+        (("g ~ poly(x, 2) + z", "qda"), set(), {"ml-covariance"}),
+    ],
+)
+def test_every_difference_has_its_cause(data, r, call, statsmodels, scikit_learn):
+    report = running.run(job.prepare(data, *call), r)
+    assert report.ok, str(report)
+    for source, expected in (("statsmodels", statsmodels), ("scikit-learn", scikit_learn)):
+        causes = {check.cause for check in report.failures if check.source == source}
+        assert causes - {"stopping-rule"} == expected, str(report)
+
+
+def test_the_arbiter_says_who_is_right(data, r):
+    digits = running.run(job.prepare(data, "y ~ hp + I(hp^2) + I(hp^3)", "lm"), r).correct_digits
+    assert min(digits["R"], digits["eslparity"]) > 10
+    assert digits["scikit-learn"] < 1
+
+
+def test_only_our_own_mismatch_gives_status_1(data, command, r_session, monkeypatch):
+    arguments = (data, "--formula", "ok ~ x + z", "--model", "glm", "--family", "binomial", "--json")
+    status, out, _ = command(*arguments)
+    report = json.loads(out)
+    assert (status, report["ok"], report["r"]["mode"], report["data"]["rows_dropped"]) == (0, True, "live", 1)
+    assert "fail" in {check["status"] for check in report["checks"]}
+
+    def slightly_off(compute=job.FORMULA.compute, **inputs):
+        values = compute(**inputs)
+        return {**values, "se": values["se"] * (1 + 1e-8)}
+
+    monkeypatch.setattr(job, "FORMULA", replace(job.FORMULA, compute=slightly_off))
+    status, out, _ = command(*arguments)
+    failed = {check["id"] for check in json.loads(out)["checks"] if check["source"] == "eslparity" and check["message"]}
+    assert (status, failed) == (1, {"glm/se", "glm/all"})
+
+
+def test_without_r_the_others_are_still_compared(data, command, no_r):
+    status, out, _ = command(data, "--formula", "said ~ x + z", "--model", "lda")
+    assert (status, "R was not run" in out, "ml-covariance" in out, "PASS" in out) == (0, True, True, False)
+
+
+def test_with_nothing_to_compare_there_is_no_pass(data, command, no_r, monkeypatch):
+    monkeypatch.setitem(sys.modules, "sklearn", None)
+    status, _, error = command(data, "--formula", "said ~ x + z", "--model", "qda")
+    assert (status, "nothing to compare with" in error) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["y ~ x + system('touch ran')", "--model", "lm"], "system() is not supported"),
+        (["y ~ x; q()", "--model", "lm"], "';' is not supported"),
+        (["y + x", "--model", "lm"], "not of the form"),
+        (["said ~ x", "--model", "lm"], "holds categories or text"),
+        (["cbind(y, z) ~ x", "--model", "lm"], "one at a time"),
+        (["y ~ x", "--model", "svm"], "Use one of: lm, glm, lda, qda"),
+        (["y ~ x", "--model", "lm", "--family", "poisson"], "belong to --model glm"),
+        (["y ~ x", "--model", "glm", "--family", "binomial"], "y values must be 0 <= y <= 1"),
+        (["y ~ x", "--model", "lm", "--sheet", "a"], "not a workbook"),
+    ],
+)
+def test_bad_input_is_one_line_and_never_reaches_r(data, command, monkeypatch, options, message):
+    session = Mock(versions={"R": "4.5"}, call_for_tree=lambda *_, **inputs: pytest.fail("R was asked"))
+    monkeypatch.setattr("eslparity.r.session.RSession", lambda: nullcontext(session))
+    status, out, error = command(data, "--formula", *options)
+    assert (status, out, error.count("\n")) == (2, "", 1)
+    assert message in error
+
+
+def test_the_page_never_overwrites_the_data(data, command, tmp_path):
+    before = data.read_bytes()
+    (link := tmp_path / "page.html").symlink_to(data)
+    status, _, error = command(data, "--formula", "y ~ x", "--model", "lm", "--html", link)
+    assert (status, "would overwrite the data" in error, data.read_bytes()) == (2, True, before)
+
+
+def test_text_stays_text(command, tmp_path, no_r):
+    labels = ["<script>alert(1)</script>", "[red]\x1b[2J"]
+    (path := tmp_path / "odd.csv").write_text("y,g\n" + "".join(f"{y * y},{labels[y % 2]}\n" for y in range(6)))
+    status, out, _ = command(path, "--formula", "y ~ g", "--model", "lm", "--html", tmp_path / "page.html")
+    assert (status, "\x1b" in out, r"[red]\x1b[2J" in out) == (0, False, True)
+    assert "<script>" not in (tmp_path / "page.html").read_text(encoding="utf-8")
+
+
+def test_the_commands_in_the_docs(command, monkeypatch, r_session):
+    monkeypatch.chdir(DOCS.parent)
+    page = (DOCS / "compare.md").read_text(encoding="utf-8")
+    [(arguments, shown)] = re.findall(r"```console\n\$ eslparity compare (.*?)\n(.*?)```", page, re.DOTALL)
+    status, out, _ = command(*shlex.split(arguments))
+
+    def words(text):
+        return re.sub(r"[-+\d.e]*\d|─", "", text).split()
+
+    assert (status, words(out)) == (0, words(shown))
+
+
+def test_every_cause_is_documented():
+    pages = "".join((DOCS / name).read_text(encoding="utf-8") for name in ("auditing.md", "compare.md"))
+    assert [code for code in FIXES if f"| `{code}` |" not in pages] == []

@@ -1,0 +1,71 @@
+"""The plugin as users meet it: pytest run on the example project of the docs."""
+
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+EXAMPLE = Path(__file__).parents[2] / "docs" / "examples" / "regression_suite"
+
+
+@pytest.fixture
+def project(tmp_path):
+    return Path(shutil.copytree(EXAMPLE, tmp_path / "project", ignore=shutil.ignore_patterns("__pycache__", ".*")))
+
+
+def run(project, *arguments, with_r=False):
+    no_r = {} if with_r else {"ESLPARITY_HOME": str(project / "no R here"), "ESLPARITY_R": "private"}
+    command = [sys.executable, "-m", "pytest", "-q", *arguments]
+    done = subprocess.run(command, cwd=project, env=os.environ | no_r, capture_output=True, text=True, check=False)
+    return done.returncode, done.stdout + done.stderr
+
+
+def test_the_example_passes_as_committed_with_no_r(project):
+    status, output = run(project)
+    assert status == 0, output
+
+
+def test_record_with_r_then_pass_without(project, r_session):
+    shutil.rmtree(project / "r_recordings")
+    status, output = run(project, "--r-record", "-n", "2", "-k", "not audit", with_r=True)
+    assert status == 0, output
+    assert sorted(path.name for path in (project / "r_recordings").rglob("*")) == sorted(
+        path.name for path in (EXAMPLE / "r_recordings").rglob("*")
+    )
+    status, output = run(project, "-k", "not audit")
+    assert (status, "4 passed" in output) == (0, True), output
+
+
+def test_a_stale_recording_fails_with_the_command_that_mends_it(project, r_session):
+    tests = project / "test_line.py"
+    tests.write_text(tests.read_text(encoding="utf-8").replace("[0.8, 0.95]", "[0.8, 0.9]"), encoding="utf-8")
+    status, output = run(project, "-k", "not audit")
+    assert (status, "is not recorded" in output) == (1, True), output
+    command = next(line for line in output.splitlines() if line.startswith("To record")).split("run: pytest ")[1]
+    assert run(project, *shlex.split(command), with_r=True)[0] == 0
+    status, output = run(project, "--r-live", "-k", "not audit", with_r=True)
+    assert (status, "4 passed" in output) == (0, True), output
+
+
+def test_the_flags_never_fall_back(project):
+    before = {path: path.read_bytes() for path in project.rglob("*.json")}
+    status, output = run(project, "--r-record", "-k", "coefficients")
+    assert (status, "--r-record needs a working R" in output, "eslparity r install" in output) == (1, True, True)
+    assert {path: path.read_bytes() for path in before} == before
+    assert run(project, "--r-record", "--r-live")[0] == pytest.ExitCode.USAGE_ERROR
+
+
+def test_a_run_that_does_not_use_it_loads_nothing_heavy(tmp_path):
+    (tmp_path / "test_other.py").write_text(
+        "import sys\n"
+        "def test_modules():\n"
+        "    loaded = {name for name in sys.modules if name.startswith(('eslparity', 'numpy'))}\n"
+        "    assert loaded == {'eslparity', 'eslparity.pytest_plugin'}\n"
+    )
+    status, output = run(tmp_path, "-p", "no:hypothesispytest")
+    assert status == 0, output
+    assert not (tmp_path / "r_recordings").exists()
