@@ -67,7 +67,7 @@ def measure(command: list[str], folder: Path, environment: dict[str, str] | None
         while process.poll() is None:
             with contextlib.suppress(psutil.Error):
                 peak = max(peak, sum(each.memory_info().rss for each in (process, *process.children(True))))
-            time.sleep(0.03)
+            time.sleep(0.05)
         seconds = time.perf_counter() - start
         if process.returncode:
             raise subprocess.CalledProcessError(process.returncode, command)
