@@ -1,6 +1,7 @@
 """Running the checks on one estimator, and finding the cause of each failure."""
 
 import copy
+import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
@@ -16,7 +17,7 @@ from eslparity.catalog.audit_cases import METHODS, boundary_rows, cases
 from eslparity.catalog.law import Law, try_law
 from eslparity.causes import Cause, agreement, explain, observable, observable_rules
 from eslparity.errors import InputError
-from eslparity.parity import Agreement, Answer, Case, Check, Values, tolerance
+from eslparity.parity import Agreement, Answer, Case, Check, Values, compare, tolerance
 from eslparity.parity.report import Way
 from eslparity.sources.estimator import Estimator
 from eslparity.sources.native import Native
@@ -24,7 +25,7 @@ from eslparity.sources.recorded import RecordedR
 
 Outcome = tuple[Check, Cause | None]
 
-_MOST_NEIGHBOURS = 10_000
+_MOST_NEIGHBOURS = 1000
 _OPTIONAL = {
     "predict_proba": ({"predicted", "posterior", "shares"}, ("logit", "lda", "qda", "knn", "independence")),
     "coef_": ({"coef", "slopes"}, ("lm", "logit")),
@@ -37,12 +38,13 @@ class Auditor:
         self.name = type(estimator).__name__
         self._source = Estimator(_own_copy(estimator), self.name)
         self._like, self._strict, self._r = like, strict, RecordedR()
-        self._plain = cases(like).default[0]
+        self._cases = cases(like)
+        self._plain = self._cases.default[0]
 
     @cached_property
     def checks(self) -> dict[str, Callable[[], Outcome]]:
         """By id. Nothing is fitted until one is called."""
-        recorded = cases(self._like)
+        recorded = self._cases
         checks = {case.id: partial(self._against_r, case) for case in recorded.default + recorded.strict * self._strict}
         for case, values in plan.closed_forms(self._like, self._own_k):
             checks[case.id] = partial(self._judge, case, Answer(values), "analytic")
@@ -80,10 +82,7 @@ class Auditor:
     def _judge(self, case: Case, expected: Answer, way: Way) -> Outcome:
         actual = self._source.answer(case)
         if expected.refusal is not None:
-            verdict = Agreement("fail", None, f"answered a case that R refuses: {expected.refusal}")
-            return self._outcome(
-                case, way, verdict if actual.refusal is None else Agreement("pass", None, "both refuse")
-            )
+            return compare(case, actual, expected, way=way, source=self.name), None
         if actual.refusal is not None:
             return self._outcome(case, way, Agreement("fail", None, actual.refusal))
         verdict = _held_against(case, actual.values, expected.values)
@@ -114,16 +113,28 @@ class Auditor:
 
     def _cause(self, case: Case) -> Cause | None:
         """Our own fit stands in for R's here, since generated cases have no recording."""
-        actual = self._source.answer(case).values
+        actual, is_plain = self._source.answer(case).values, case is self._plain
         if actual.keys() == {"labels"} and case.method.name != "knn":
             # Many conventions give the same few labels, but each has a boundary of its own.
-            case = case.changed(new=np.vstack([case.inputs["new"], boundary_rows(case, self._source, tolerance.TIE)]))
+            case = case.changed(new=np.vstack([case.inputs["new"], boundary_rows(case, self._labels, tolerance.TIE)]))
             actual = self._source.answer(case).values
         reference = Native().answer(case).values
         if not (actual and reference) or _held_against(case, actual, reference).status != "fail":
             return None
-        any_penalty = case.inputs["x"].shape[1] > 1 or self._is_penalised
-        return explain(case, actual, reference, self._source, any_penalty=any_penalty)
+        any_penalty = is_plain or self._is_penalised or self._shows_a_penalty(case, actual, reference)
+        with warnings.catch_warnings(action="ignore"):
+            return explain(case, actual, reference, self._source, any_penalty=any_penalty)
+
+    def _labels(self, case: Case) -> Any:
+        return self._source.answer(case).values.get("labels", np.zeros(len(case.inputs["new"])))
+
+    def _shows_a_penalty(self, case: Case, actual: Values, reference: Values) -> bool:
+        """Some penalty fits any shrinking of a single slope, and any descent that stalls on a badly scaled case."""
+        if case.inputs["x"].shape[1] == 1:
+            return False
+        longer = self._source.run_longer()
+        settled = longer.answer(case).values if longer else actual
+        return agreement(settled, actual, observable_rules(case, reference)).status == "pass"
 
     @cached_property
     def _is_penalised(self) -> bool:

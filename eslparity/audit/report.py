@@ -49,7 +49,8 @@ class AuditReport(Report):
 
 def _line(check: Check, cause: Cause | None = None) -> str:
     message = check.message.removesuffix(f". {cause}").removeprefix("not checked: ")
-    return _wrapped(f"{check.id} ({check.way}): {message}")
+    digits = f", {check.digits:.1f} digits agree" if check.failed and check.digits is not None else ""
+    return _wrapped(f"{check.id} ({check.way}{digits}): {message}")
 
 
 def _wrapped(text: str) -> str:

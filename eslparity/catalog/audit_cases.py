@@ -2,22 +2,22 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cache
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import special
 
 from eslparity.arrays import Floats
+from eslparity.catalog import textbook
 from eslparity.catalog.discriminant import LDA, QDA
 from eslparity.catalog.glm import GLM
 from eslparity.catalog.lm import LM
 from eslparity.catalog.samples import Sample, normals
 from eslparity.catalog.subjects.independence import INDEPENDENCE
 from eslparity.catalog.subjects.knn import KNN
-from eslparity.parity import Case, Method, Source, Values
+from eslparity.parity import Case, Method, Values
 from eslparity.rng import RStream
-from eslparity.sources.native import Native
 
 METHODS: dict[str, Method] = {
     "lm": LM,
@@ -28,6 +28,7 @@ METHODS: dict[str, Method] = {
     "independence": INDEPENDENCE,
 }
 
+_NEWTON_STEPS = 12
 _SEGMENTS = 8
 _PARTS, _ROUNDS = 128, 3
 _MARGIN = 3e-4
@@ -45,10 +46,9 @@ class Cases:
 
 
 def recorded_cases() -> list[Case]:
-    return [case for like in METHODS for case in (*cases(like).default, *cases(like).strict)]
+    return [case for own in map(cases, METHODS) for case in (*own.default, *own.strict)]
 
 
-@cache
 def cases(like: str) -> Cases:
     default, strict = (
         tuple(Case(f"audit/{like}/{name}", METHODS[like], inputs) for name, inputs in group.items())
@@ -61,15 +61,28 @@ def cases(like: str) -> Cases:
 
 def with_boundary_rows(case: Case) -> Case:
     """Add new rows just either side of the right boundary, where labels alone show that it has moved."""
-    return case.changed(new=np.vstack([case.inputs["new"], boundary_rows(case, Native(), _MARGIN)]))
+    return case.changed(new=np.vstack([case.inputs["new"], boundary_rows(case, _by_definition, _MARGIN)]))
 
 
-def boundary_rows(case: Case, source: Source, margin: float) -> Floats:
-    """Two rows on each of some segments between training rows that `source` classifies apart."""
+def _by_definition(case: Case) -> Any:
+    """The class of each new row. Our models have no part in it, or a fault in them would move the cases."""
+    x, new = case.inputs["x"], case.inputs["new"]
+    if case.method is not GLM:
+        covariances = {"lda": textbook.pooled, "qda": textbook.separate}.get(case.method.name, textbook.diagonal)
+        return textbook.gaussian_posterior(covariances, x, case.inputs["g"], new)["posterior"].argmax(axis=1)
+    y = np.unique(np.asarray(case.inputs["y"]), return_inverse=True)[1]
+    design, coef = np.insert(x, 0, 1.0, axis=1), np.zeros(x.shape[1] + 1)
+    for _ in range(_NEWTON_STEPS):
+        p = special.expit(design @ coef)
+        coef += np.linalg.solve(design.T * (p * (1 - p)) @ design, design.T @ (y - p))
+    return coef[0] + new @ coef[1:] > 0
+
+
+def boundary_rows(case: Case, classify: Callable[[Case], Any], margin: float) -> Floats:
+    """Two rows on each of some segments between training rows that `classify` puts in different classes."""
 
     def labels(rows: Floats) -> Any:
-        values = source.answer(case.changed(new=rows)).values
-        return values["labels"] if "labels" in values else values.get("predicted", np.zeros(len(rows))) > 0.5
+        return classify(case.changed(new=rows))
 
     x = case.inputs["x"]
     own = labels(x)

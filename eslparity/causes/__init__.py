@@ -1,7 +1,7 @@
 """Why an answer differs from R's: refit under named conventions, and name one only if it gives the same numbers."""
 
 from eslparity.causes.codes import FIXES, Cause
-from eslparity.causes.diagnosis import explain, reproduces
+from eslparity.causes.diagnosis import explain
 from eslparity.causes.observed import agreement, observable, observable_rules
 
-__all__ = ["FIXES", "Cause", "agreement", "explain", "observable", "observable_rules", "reproduces"]
+__all__ = ["FIXES", "Cause", "agreement", "explain", "observable", "observable_rules"]

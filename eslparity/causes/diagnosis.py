@@ -26,8 +26,11 @@ def explain(
     expected, rules = observable(case, reference), observable_rules(case, reference)
 
     def matching(values: Values) -> Cause | None:
-        refits = _refits(case, reference, values if any_penalty else {})
-        return next((cause for cause, refit in refits if reproduces(refit, values, expected, rules)), None)
+        for cause, refit in _refits(case, reference, values if any_penalty else {}):
+            # A descent that stalls also leaves out the small singular values, but only roughly.
+            if _reproduces(refit, values, expected, rules, roughly=cause.code != "rank-cutoff"):
+                return cause
+        return None
 
     if cause := matching(actual):
         return cause
@@ -36,7 +39,7 @@ def explain(
         return None
     settled = {name: answered[name] for name in actual}
     settings = ", ".join(f"{name}={value!r}" for name, value in longer.changes.items())
-    if reproduces(expected, settled, actual, rules):
+    if _reproduces(expected, settled, actual, rules):
         return Cause(("not-converged",), f"With {settings} the difference goes away.")
     if (cause := matching(settled)) and cause.code != "not-converged":
         evidence = f"{cause.evidence.removesuffix('.')}, once the estimator runs to convergence ({settings})."
@@ -44,8 +47,8 @@ def explain(
     return None
 
 
-def reproduces(refit: Values, actual: Values, rival: Values, rules: Rules) -> bool:
-    """`refit` has every quantity of `actual`, and agrees with it or leaves nothing meaningful of `rival`'s gap."""
+def _reproduces(refit: Values, actual: Values, rival: Values, rules: Rules, roughly: bool = True) -> bool:
+    """`refit` has every quantity of `actual`, and agrees with it or, `roughly`, closes all but a trace of the gap."""
     if not actual.keys() <= refit.keys():
         return False
     numbers = {name: value for name, value in actual.items() if name != "labels"}
@@ -53,9 +56,8 @@ def reproduces(refit: Values, actual: Values, rival: Values, rules: Rules) -> bo
     if "labels" in actual and (not numbers or agreement(numbers, rival, rules).status == "pass"):
         return fits and np.array_equal(actual["labels"], refit["labels"])  # the labels are all there is to explain
     left, whole = _gap(actual, refit), _gap(actual, rival)
-    return ((fits and left < whole / 2) or left < tolerance.MEANINGFUL * min(whole, 1.0)) and _same_labels(
-        actual, refit
-    )
+    is_near = (fits and left < whole / 2) or (roughly and left < tolerance.MEANINGFUL * min(whole, 1.0))
+    return is_near and _same_labels(actual, refit)
 
 
 def _same_labels(actual: Values, refit: Values) -> bool:

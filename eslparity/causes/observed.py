@@ -17,7 +17,7 @@ def observable(case: Case, values: Values) -> dict[str, Any]:
     if not is_classification(case):
         return seen
     if "predicted" in seen:
-        seen["complement"] = 1 - np.asarray(seen["predicted"])
+        seen["first_class_share"] = 1 - np.asarray(seen["predicted"])
     if "posterior" in seen:
         seen["posterior_from_coef"] = seen["posterior"]
     if "labels" not in seen and (scores := scores_of(seen)) is not None:
@@ -36,7 +36,7 @@ def observable_rules(case: Case, reference: Values) -> Rules:
     if isinstance(own := rules.get("posterior", rules.get("predicted")), Close):
         # One of two probabilities is often computed as 1 - p, which is right only beside 1.
         beside_one = replace(own, noise=np.add(own.noise, 1.0), scale=1.0)
-        rules |= dict.fromkeys(("predicted", "complement", "posterior", "posterior_from_coef"), beside_one)
+        rules |= dict.fromkeys(("predicted", "first_class_share", "posterior", "posterior_from_coef"), beside_one)
     if (scores := scores_of(observable(case, reference))) is not None:
         rules["labels"] = TiedLabels(scores, level_texts(case).tolist())
     return rules
@@ -62,6 +62,6 @@ def agreement(actual: Values, expected: Values, rules: Rules) -> Agreement:
 
 def scores_of(seen: Values) -> Any:
     """A row a prediction and a column a class, or None."""
-    if "complement" in seen:
-        return np.column_stack([seen["complement"], seen["predicted"]])
+    if "first_class_share" in seen:
+        return np.column_stack([seen["first_class_share"], seen["predicted"]])
     return next((np.asarray(seen[name]) for name in ("posterior", "shares") if name in seen), None)

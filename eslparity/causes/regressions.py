@@ -82,7 +82,9 @@ class Regression:
         coef = np.ravel(self._reference["coef"])
         versions = self._values(-coef), self._values(coef)
         for own, shares, labels in list(product(versions, repeat=3))[:-1]:
-            values = own | {name: shares[name] for name in ("predicted", "complement")} | {"labels": labels["labels"]}
+            values = (
+                own | {name: shares[name] for name in ("predicted", "first_class_share")} | {"labels": labels["labels"]}
+            )
             yield refitted("response-flipped", f"that models {first!r}, not {second!r},"), values
 
     def minimum_norm(self) -> Iterator[Refit]:

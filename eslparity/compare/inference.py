@@ -70,7 +70,6 @@ class Inference:
             for count, case in stopped.items()
         ]
 
-    @np.errstate(all="ignore")
     def _conventions(self, known: Mapping[str, Cause | None]) -> Iterator[Refit]:
         reference, inputs = self._reference, self._case.inputs
         family, ratio = inputs.get("family", "gaussian"), -np.abs(self._actual["coef"] / self._actual["se"])
@@ -87,7 +86,7 @@ class Inference:
             normal, gamma = stats.norm(mean, np.sqrt(dispersion)), stats.gamma(1 / dispersion, 0, mean * dispersion)
             loglik = (gamma if family == "Gamma" else normal).logpdf(inputs["y"]).sum()
             yield _PEARSON, {"aic": -2 * loglik + 2 * (len(mean) - reference["df_residual"])}
-        if self._case.method.name == "lm":
+        if self._case.method.name == "lm" and not inputs["intercept"]:
             yield _CENTRED, {"r_squared": 1 - np.mean((inputs["y"] - reference["fitted"]) ** 2) / np.var(inputs["y"])}
         yield from Regression(self._case, reference).minimum_norm()
 

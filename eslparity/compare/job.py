@@ -121,9 +121,11 @@ def _without_lost_levels(data: pd.DataFrame, kept: Any) -> pd.DataFrame:
 
 def _arrays(frame: ModelFrame, model: str) -> dict[str, Any]:
     design, response = frame.design, frame.response
+    if not design.names:
+        raise InputError("The model has no coefficients to compare. Add a term.")
     x = design.matrix[:, int(design.intercept) :]
     if model in ("lda", "qda"):
-        return {"x": x, "g": _texts(response.as_factor()), "new": x}
+        return {"x": x, "g": _texts(response.as_factor().without_unused_levels()), "new": x}
     if isinstance(response, Factor):
         y: Any = _texts(response)
     elif model == "lm" and response.values.shape[1] > 1:

@@ -28,6 +28,11 @@ _STATISTICS = ("r_squared", "deviance", "aic")
 
 def run(job: Job, r: LiveR | None) -> Comparison:
     ours, warned = _our_answer(job.by_formula)
+    with warnings.catch_warnings(action="ignore"):  # those of the refits are not about the user's fit
+        return _compare(job, r, ours, warned)
+
+
+def _compare(job: Job, r: LiveR | None, ours: Answer, warned: tuple[str, ...]) -> Comparison:
     answers = {"R": r.answer(job.by_formula), OURS: ours} if r else {OURS: ours}
     against_r = r is not None and answers["R"].refusal is None
     judge = _Judge(

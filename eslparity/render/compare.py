@@ -42,8 +42,11 @@ class _Note:
 
 
 def show(report: Comparison, console: Console) -> None:
+    def shown(text: str) -> str:
+        return printable(text).encode(console.encoding, "backslashreplace").decode(console.encoding)
+
     def say(text: str, style: str = "", indent: int = 0) -> None:
-        for line in textwrap.wrap(printable(text), console.width - indent, break_on_hyphens=False):
+        for line in textwrap.wrap(shown(text), console.width - indent, break_on_hyphens=False):
             console.print(" " * indent + line, style=style, soft_wrap=True)
 
     say(report.call, "bold")
@@ -54,7 +57,7 @@ def show(report: Comparison, console: Console) -> None:
         for at, head in enumerate([grid.title, *grid.heads]):
             table.add_column(head, justify="right" if at else "left", overflow="fold")
         for row in grid.rows:
-            table.add_row(*map(printable, row))
+            table.add_row(*map(shown, row))
         console.print("", table)
     for note in _notes(report):
         console.print()
@@ -128,7 +131,7 @@ def _difference(difference: Difference) -> _Note:
     title = f"{difference.source} differs in {', '.join(map(_quantity, difference.checks))}"
     if cause is None:
         return _Note(title, [*(f"{check.message}." for check in difference.checks), "No known convention explains it."])
-    return _Note(f"{title}: {cause.code}", [f"{first.message}.", cause.evidence, f"Fix: {cause.fix}"])
+    return _Note(f"{title}: {', '.join(cause.codes)}", [f"{first.message}.", cause.evidence, f"Fix: {cause.fix}"])
 
 
 def _quantity(check: Check) -> str:

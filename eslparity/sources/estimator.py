@@ -49,7 +49,7 @@ class Estimator:
         """The same estimator with its stopping rule tightened, if it has one that can be set."""
         limits = self._parameters(*_STEP_LIMITS)
         changes: dict[str, Any] = {
-            name: max(steps, min(100 * max(steps, 10), _MOST_STEPS))
+            name: max(2 * steps, min(100 * max(steps, 10), _MOST_STEPS))
             for name, steps in limits.items()
             if isinstance(steps, int)
         }
@@ -86,11 +86,11 @@ class Estimator:
         fitted, new = _Fitted(_fit(model, case), case), case.inputs["new"]
         if not is_classification(case):
             return fitted.coefficients() | {"predicted": fitted.numbers("predict", (len(new),))}
-        levels = Labels.of(_response(case)).levels
+        levels = _levels(case)
         values = {"labels": fitted.labels(levels)}
         shares = fitted.probabilities(levels)
         if case.method.name == "glm":
-            second = {} if shares is None else {"predicted": shares[:, 1], "complement": shares[:, 0]}
+            second = {} if shares is None else {"predicted": shares[:, 1], "first_class_share": shares[:, 0]}
             return fitted.coefficients() | second | values
         if case.method.name in ("lda", "independence"):
             values |= fitted.implied_posterior(levels)
@@ -106,7 +106,7 @@ def is_classification(case: Case) -> bool:
 
 def level_texts(case: Case) -> NDArray[Any]:
     """The classes of a case in order, as R shows them."""
-    return np.array([as_text(level) for level in Labels.of(_response(case)).levels.tolist()], dtype=object)
+    return np.array([as_text(level) for level in _levels(case).tolist()], dtype=object)
 
 
 @dataclass(frozen=True)
@@ -186,8 +186,18 @@ def _fit(model: Any, case: Case) -> Any:
     return returned if hasattr(returned, "predict") else model
 
 
+def _levels(case: Case) -> NDArray[Any]:
+    """A categorical's own order need not be the sorted one."""
+    given = _given(case)
+    return Labels.of(given if is_categorical(given) else _response(case)).levels
+
+
+def _given(case: Case) -> Any:
+    return case.inputs["g" if "g" in case.inputs else "y"]
+
+
 def _response(case: Case) -> NDArray[Any]:
-    y = np.array(case.inputs["g" if "g" in case.inputs else "y"])
+    y = np.array(_given(case))
     return y.astype(int) if is_classification(case) and y.dtype.kind == "f" else y
 
 

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from eslparity.arrays import Floats
 from eslparity.errors import InputError
 from eslparity.formula.syntax import Node
 from eslparity.models.formatting import as_text
@@ -22,6 +23,7 @@ MISSING = frozenset({"", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL
 NO_NUMBER = MISSING | {"na", "NAN", "null", "None", ".", "-", "--", "\N{EN DASH}", "\N{EM DASH}"}
 """Missing among numbers. Among labels, "None" or "-" may be one."""
 
+_ENOUGH = 100
 _TRUTHS = {
     "TRUE": True,
     "True": True,
@@ -54,20 +56,33 @@ class Column:
         return Counter(self.cells)
 
     @cached_property
+    def plain(self) -> Floats | None:
+        return numerals.plain_numbers(self.cells)
+
+    @cached_property
     def votes(self) -> tuple[dict[Mark, int], str | None]:
+        if self.plain is not None and (first := numerals.votes(self.cells[:_ENOUGH]))[0]["."]:
+            return first  # there is no comma to outvote them
         return numerals.votes(self.counts)
+
+    def numbers(self, mark: Mark) -> Floats:
+        """NaN where a cell is no number."""
+        if self.plain is not None and mark == ".":
+            return self.plain
+        values = {cell: numerals.number(cell, mark) for cell in self.counts}
+        return np.array([values[cell] for cell in self.cells], dtype=float)
 
     def read(self, mark: Mark, as_labels: bool) -> Any:
         """With `as_labels`, text that looks like damaged numbers or labels is taken as it stands."""
-        numbers = {cell: numerals.number(cell, mark) for cell in self.counts if cell not in NO_NUMBER}
-        strays = [cell for cell, value in numbers.items() if value is None]
-        if not strays:
-            return np.array([numbers.get(cell, np.nan) for cell in self.cells], dtype=float)
+        numbers = self.numbers(mark)
+        unread = dict.fromkeys(self.cells[at] for at in np.flatnonzero(np.isnan(numbers)).tolist())
+        if not (strays := [cell for cell in unread if cell not in NO_NUMBER]):
+            return numbers
         labels = [cell for cell in self.counts if cell not in MISSING]
         if all(cell in _TRUTHS for cell in labels):
             return pd.array([_TRUTHS.get(str(cell)) for cell in self.cells], dtype="boolean")
         if not as_labels:
-            self._require_labels(list(numbers), strays, mark)
+            self._require_labels([cell for cell in self.counts if cell not in NO_NUMBER], strays, mark)
         texts = {cell: as_text(cell) for cell in labels}
         return pd.Categorical([texts.get(cell) for cell in self.cells], sorted(set(texts.values()), key=collation_key))
 

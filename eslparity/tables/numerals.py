@@ -1,15 +1,20 @@
 """Numbers as they are written with a decimal point or a decimal comma."""
 
+import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Literal
 
+import numpy as np
+
+from eslparity.arrays import Floats
 from eslparity.tables.grids import Cell
 
 Mark = Literal[".", ","]
 MARKS: tuple[Mark, Mark] = (".", ",")
 
-_PLAIN = str.maketrans({"\N{MINUS SIGN}": "-", "\N{RIGHT SINGLE QUOTATION MARK}": "'"})
+_NOT_PLAIN = re.compile(r"[^0-9.eE+-]")
+_TYPOGRAPHIC = str.maketrans({"\N{MINUS SIGN}": "-", "\N{RIGHT SINGLE QUOTATION MARK}": "'"})
 
 
 def _pattern(mark: str, other: str) -> re.Pattern[str]:
@@ -25,10 +30,20 @@ _PATTERNS = {".": _pattern(".", ","), ",": _pattern(",", ".")}
 def number(cell: Cell, mark: Mark) -> float | None:
     if isinstance(cell, float):
         return cell
-    text = cell if cell.isascii() else cell.translate(_PLAIN)
+    text = cell if cell.isascii() else cell.translate(_TYPOGRAPHIC)
     if not (found := _PATTERNS[mark].fullmatch(text)):
         return None
     return float((text.replace(found["gap"], "") if found["gap"] else text).replace(",", "."))
+
+
+def plain_numbers(cells: Sequence[Cell]) -> Floats | None:
+    """The quick way, for a column as programs write it: digits and decimal points, with NA or nothing for a gap."""
+    if _NOT_PLAIN.search("".join(cell for cell in cells if isinstance(cell, str) and cell != "NA")):
+        return None
+    try:
+        return np.array([math.nan if cell in ("", "NA") else float(cell) for cell in cells])
+    except ValueError:
+        return None
 
 
 def is_number(cell: Cell) -> bool:

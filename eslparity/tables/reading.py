@@ -1,22 +1,27 @@
 """Finding the table among the rows of a file: its header, its row names, and where it ends."""
 
+import re
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from eslparity.errors import InputError
 from eslparity.models.formatting import as_text
 from eslparity.tables import numerals
-from eslparity.tables.columns import MISSING, NO_NUMBER, Column, decimal_mark
+from eslparity.tables.columns import Column, decimal_mark
 from eslparity.tables.grids import Grid, Row, header_position, read_grid
 from eslparity.tables.numerals import Mark
 from eslparity.tables.totals import summary_rows
 
 _ROW_NAMES = ("", "Unnamed: 0", "...1", "row.names", "rownames")
 _LINES_SHOWN = 8
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]+")
+"""Such as the line break in a wrapped header, which nobody can type in a formula."""
 
 
 @dataclass(frozen=True)
@@ -64,7 +69,7 @@ def read_table(path: Path, wanted: Wanted, *, sheet: str | None = None, decimal:
         raise InputError(f"The column {empty!r} has no values. Fill it, or leave it out of the formula.")
     if commas := [name for name, mark in marks.items() if mark == "," and frame[name].dtype == float]:
         notes.append(f"Read decimal commas in {', '.join(commas)}.")
-    if gaps := {cell for column in used for cell in _gaps(column, frame[column.name].dtype == float)}:
+    if gaps := {cell for column in used for cell in _gaps(column, frame[column.name])}:
         notes.append(f"Took {', '.join(repr(cell) if cell else 'empty cells' for cell in sorted(gaps))} as missing.")
     return Table(frame, names, grid.form, grid.unit, tuple(notes))
 
@@ -74,8 +79,8 @@ def list_lines(unit: str, lines: Sequence[int]) -> str:
     return f"{unit}{'s' * (len(lines) > 1)} {', '.join(map(str, lines[:_LINES_SHOWN]))}{more}"
 
 
-def _gaps(column: Column, is_numeric: bool) -> list[str]:
-    return [cell for cell in (NO_NUMBER if is_numeric else MISSING) if cell in column.counts]
+def _gaps(column: Column, values: "pd.Series[Any]") -> set[str]:
+    return {str(column.cells[at]) for at in np.flatnonzero(values.isna()).tolist()}
 
 
 def _split(grid: Grid, names: Collection[str]) -> tuple[Row, list[Row], list[str]]:
@@ -103,7 +108,7 @@ def _is_remark(row: Row) -> bool:
 
 
 def _columns(grid: Grid, header: Row, body: list[Row]) -> list[Column]:
-    names = [as_text(cell) for cell in header.cells]
+    names = [_CONTROLS.sub(" ", as_text(cell)) for cell in header.cells]
     if _has_bare_row_names(grid, len(names), body):
         names.insert(0, "")
     needed = max(at for at, name in enumerate(names) if name) + 1

@@ -2,14 +2,12 @@
 
 import re
 from collections.abc import Sequence
-from functools import cache
 
 import numpy as np
 
 from eslparity.arrays import Floats
 from eslparity.errors import InputError
 from eslparity.parity import tolerance
-from eslparity.tables import numerals
 from eslparity.tables.columns import Column
 
 _TOTAL = re.compile(r"(?:grand |sub-?)?totals?\b.*|.* total|sum:?|summe|gesamt|totale|totaal|suma|合计|总计", re.I)
@@ -20,36 +18,37 @@ _FEWEST_TERMS = 3
 
 def summary_rows(columns: Sequence[Column]) -> list[int]:
     """The positions of the rows that are shown to be sums. A last row that is only labelled as one is an error."""
-    size = len(columns[0].cells)
-    labelled = _labelled(columns, _TOTAL)
-
-    @cache
-    def numbers() -> Floats:
-        return np.column_stack([_numbers(column) for column in columns])
-
-    found: list[int] = []
-    start, before, previous = 0, np.zeros(len(columns)), 0
-    since = np.zeros(len(columns))
-    for at in sorted(labelled):
-        since = since + np.nansum(numbers()[previous:at], axis=0)
-        previous = at
-        if at - start != 1 and (_is_sum(numbers()[at], since) or _is_sum(numbers()[at], before + since)):
-            found.append(at)
-            start, before, since, previous = at + 1, before + since, 0 * since, at + 1
+    size, labelled = len(columns[0].cells), _labelled(columns, _TOTAL)
+    numbers = np.column_stack([_numbers(column) for column in columns])
+    found = _sums_among(sorted(labelled), numbers)
     for at, column in (_labelled(columns, _STATISTIC) | labelled).items():
         if at >= size - _LAST_ROWS and at not in found and _stands_alone(column, at):
             raise InputError(
                 f"{column.where(column.cells[at])}, which looks like a summary of the rows above."
                 f" Delete that {column.unit}, or rename the cell if it is an observation."
             )
-    if not labelled and size > _FEWEST_TERMS and _is_bare_sum(numbers()):
+    if not labelled and size > _FEWEST_TERMS and _is_bare_sum(numbers):
         found.append(size - 1)
+    return found
+
+
+def _sums_among(positions: list[int], numbers: Floats) -> list[int]:
+    """A subtotal sums the rows since the last one, and a grand total all the rows above but the subtotals."""
+    above = np.vstack([np.zeros(numbers.shape[1]), np.nancumsum(numbers, axis=0)])
+    found: list[int] = []
+    start, earlier = 0, above[0]
+    for at in positions:
+        group = above[at] - above[start]
+        # Where no total has come before, one row that equals the next is no sum.
+        if (found or at > 1) and (_is_sum(numbers[at], group) or _is_sum(numbers[at], earlier + group)):
+            found.append(at)
+            start, earlier = at + 1, earlier + group
     return found
 
 
 def _labelled(columns: Sequence[Column], pattern: re.Pattern[str]) -> dict[int, Column]:
     found: dict[int, Column] = {}
-    for column in columns:
+    for column in (column for column in columns if column.plain is None):
         if words := {cell for cell in column.counts if isinstance(cell, str) and pattern.fullmatch(cell)}:
             found |= {at: column for at, cell in enumerate(column.cells) if cell in words}
     return found
@@ -62,9 +61,7 @@ def _stands_alone(column: Column, at: int) -> bool:
 
 def _numbers(column: Column) -> Floats:
     counts, _ = column.votes
-    mark = max(counts, key=counts.__getitem__)
-    values = {cell: numerals.number(cell, mark) for cell in column.counts}
-    return np.array([values[cell] for cell in column.cells], dtype=float)
+    return column.numbers(max(counts, key=counts.__getitem__))
 
 
 def _is_sum(row: Floats, sums: Floats) -> bool:

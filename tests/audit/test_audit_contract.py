@@ -9,7 +9,6 @@ import pytest
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 from eslparity import InputError, testing
-from eslparity.catalog.audit_cases import cases
 from eslparity.causes import FIXES
 from tests.audit.textbook import Bare, Knn, Lda, LeastSquares, Newton, variant
 
@@ -33,9 +32,7 @@ def test_an_estimator_that_changes_its_inputs_spoils_no_case():
             X[:] = np.nan
             return predicted
 
-    before = cases("lm").default[0].inputs["x"].copy()
     assert testing.audit(Careless(), like="lm").ok
-    assert np.array_equal(cases("lm").default[0].inputs["x"], before)
 
 
 def refuse(*arguments):

@@ -33,6 +33,13 @@ def hard_coded_descent(self, X, y):
         self.intercept_, self.coef_ = self.intercept_ + error.mean() / 5, self.coef_ + error @ X / len(y) / 5
 
 
+def descent(self, A, y):
+    coef = np.zeros(A.shape[1])
+    for _ in range(self.n_iter):
+        coef += A.T @ (y - A @ coef) / np.sum(A**2)
+    return coef
+
+
 def rows_first(self, X, y):
     Lda.fit(self, X, y)
     self.classes_ = np.array(list(dict.fromkeys(y)))
@@ -49,6 +56,7 @@ WRONG = {
     "last row lost": ("lm", lm(lambda A, y: np.linalg.lstsq(A[:-1], y[:-1])[0]), []),
     "rounded": ("lm", lm(lambda A, y: np.linalg.lstsq(A, y)[0].round(4)), []),
     "in the type of y": ("lm", lm(lambda A, y: np.linalg.lstsq(A, y)[0].astype(y.dtype)), []),
+    "a short descent": ("lm", variant(LeastSquares, solve=descent, n_iter=40), ["not-converged"]),
     "fits only once": ("lm", variant(LeastSquares, fit=fit_once), []),
     "sklearn logit": ("logit", LogisticRegression(), ["l2-penalty", "not-converged"]),
     "sklearn, unpenalised": ("logit", LogisticRegression(C=np.inf), ["not-converged"]),

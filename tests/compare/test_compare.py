@@ -1,8 +1,10 @@
 """`eslparity compare`: the causes that it finds, its exit statuses and its reports."""
 
 import json
+import os
 import re
 import shlex
+import subprocess
 import sys
 from contextlib import nullcontext
 from dataclasses import replace
@@ -76,6 +78,7 @@ AIC, PENALTY = "aic-without-variance", "l2-penalty"
         (("y ~ x", "glm"), {AIC, "z-for-t"}, set()),
         (("y ~ x", "glm", "Gamma", "log"), {"aic-dispersion", "z-for-t"}, {PENALTY}),
         (("g ~ x + z", "lda"), set(), {"ml-covariance"}),
+        (("I(n + 6) ~ x", "lda"), set(), {"ml-covariance"}),
         (("g ~ poly(x, 2) + z", "qda"), set(), {"ml-covariance"}),
     ],
 )
@@ -126,6 +129,7 @@ def test_with_nothing_to_compare_there_is_no_pass(data, command, no_r, monkeypat
     [
         (["y ~ x + system('touch ran')", "--model", "lm"], "system() is not supported"),
         (["y ~ x; q()", "--model", "lm"], "';' is not supported"),
+        (["y ~ 0", "--model", "lm"], "no coefficients"),
         (["y + x", "--model", "lm"], "not of the form"),
         (["said ~ x", "--model", "lm"], "holds categories or text"),
         (["cbind(y, z) ~ x", "--model", "lm"], "one at a time"),
@@ -137,7 +141,7 @@ def test_with_nothing_to_compare_there_is_no_pass(data, command, no_r, monkeypat
 )
 def test_bad_input_is_one_line_and_never_reaches_r(data, command, monkeypatch, options, message):
     session = Mock(versions={"R": "4.5"}, call_for_tree=lambda *_, **inputs: pytest.fail("R was asked"))
-    monkeypatch.setattr("eslparity.r.session.RSession", lambda: nullcontext(session))
+    monkeypatch.setattr("eslparity.r.session.RSession", lambda **_: nullcontext(session))
     status, out, error = command(data, "--formula", *options)
     assert (status, out, error.count("\n")) == (2, "", 1)
     assert message in error
@@ -156,6 +160,14 @@ def test_text_stays_text(command, tmp_path, no_r):
     status, out, _ = command(path, "--formula", "y ~ g", "--model", "lm", "--html", tmp_path / "page.html")
     assert (status, "\x1b" in out, r"[red]\x1b[2J" in out) == (0, False, True)
     assert "<script>" not in (tmp_path / "page.html").read_text(encoding="utf-8")
+
+
+def test_accents_in_an_ascii_locale(tmp_path, r_session):
+    (path := tmp_path / "data.csv").write_text("y,größe\n1,é\n2,é\n4,a\n7,a\n", encoding="utf-8")
+    ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    line = [sys.executable, "-m", "eslparity", "compare", path, "--formula", "y ~ .", "--model", "lm"]
+    done = subprocess.run(line, env=os.environ | ascii_only, capture_output=True, check=False)
+    assert (done.returncode, done.stderr) == (0, b"")
 
 
 def test_the_commands_in_the_docs(command, monkeypatch, r_session):

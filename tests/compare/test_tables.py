@@ -188,6 +188,10 @@ def test_a_label_that_equals_a_name_does_not_make_its_row_the_header(read):
     assert read(",y,g\nr1,1,y\nr2,2,n\nr3,4,y\n").reading.rows_used == 3
 
 
+def test_a_wrapped_header_can_be_named(read):
+    assert read(text(header=["y", '"body\nmass"', "g"]), "y ~ `body mass`").reading.rows_used == 5
+
+
 def test_true_and_false_are_logical(read):
     job = read(with_x("TRUE", "false", "True", "NA", "FALSE"), "y ~ x")
     np.testing.assert_array_equal(job.by_arrays.inputs["x"].ravel(), [1, 0, 1, 0])
@@ -235,7 +239,7 @@ def test_numbers_stored_as_text(read_book):
 
 def test_two_sheets_that_fit_need_a_choice(read_book):
     sheets = {"2023": [HEADER, *ROWS[:4]], "2024": [HEADER, *ROWS]}
-    with pytest.raises(InputError, match="any of the sheets '2023', '2024'. Pass --sheet"):
+    with pytest.raises(InputError, match=r"any of the sheets '2023', '2024'. Pass --sheet"):
         read_book(sheets)
     with pytest.raises(InputError, match="has no sheet '2025'"):
         read_book(sheets, sheet="2025")
