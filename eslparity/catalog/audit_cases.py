@@ -34,7 +34,7 @@ _PARTS, _ROUNDS = 128, 3
 _MARGIN = 3e-4
 """Of a segment. Wide of R's tolerance for ties, and narrow enough to show a wrong denominator."""
 _DRAWN = {"seed": 5}
-"""R draws among tied labels. `verify` repeats the draw, and an audit accepts any of them."""
+"""R draws among tied labels. The seed makes its recording repeatable; an audit accepts any of them."""
 
 
 @dataclass(frozen=True)
