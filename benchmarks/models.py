@@ -67,7 +67,7 @@ def main(scale: float = 1.0) -> None:
         r.load(Path(__file__).with_name("peers.R"))
         for work in workloads(scale):
             compare(work, r)
-    growth(int(3e5 * scale))
+    growth(int(1e5 * scale))
     wide(int(1e5 * scale))
     commands()
 

@@ -121,5 +121,5 @@ def test_the_command_goes_red_and_names_the_quantity_the_element_and_both_values
     assert result.exit_code == 1
     assert "fail course/lda (r, eslparity): scaling[" in result.output
     assert "expected 0.76270714930613" in result.output or "expected -0.65024950751961" in result.output
-    assert "Correct digits: eslparity 0." in result.output
+    assert "Correct digits of posterior: eslparity 0." in result.output
     assert "FAIL: " in (tmp_path / "report.html").read_text()

@@ -57,9 +57,9 @@ class Conditioning:
         outside = np.linalg.norm((np.abs(problem.y) + np.abs(problem.offset)) * root)
 
         self.kappa = float(singular.max(initial=1.0) / singular.min(initial=1.0))
-        self.residual = np.linalg.norm(response - weighted @ self._coef)
         self.size = outside + lengths @ np.abs(self._coef)
         """Of the terms that cancel to leave the residual."""
+        self.residual = max(np.linalg.norm(response - weighted @ self._coef), tolerance.EPSILON * self.size)
         self.movement = self.size + self.kappa * self.residual
         """Of the fitted values, as a whole."""
         self.residual_condition = self.size / self.residual + self.kappa
@@ -81,6 +81,7 @@ class Conditioning:
     @np.errstate(all="ignore")
     def inference(self, sigma: Any, condition: Any, dof: float) -> dict[str, Rule]:
         """Rules for the coefficient table, given the relative condition of the standard errors."""
+        sigma = np.fmax(sigma, tolerance.EPSILON * self.response_scale)
         se = sigma * self.unscaled_se
         t, t_noise = np.abs(self._coef) / se, self.movement / sigma
         tail_slope = np.fmin(1 + t, (1 + dof) / t)  # bounds |d log p / dt|
@@ -89,7 +90,7 @@ class Conditioning:
             "se": Close(condition),
             "vcov": Close(2 * condition, 2 * condition * np.outer(se, se), np.outer(se, se)),
             "statistic": Close(condition, t_noise, 1.0),
-            "p_value": Close(tail_slope * (t * condition + t_noise)),
+            "p_value": Close(tail_slope * (t * condition + t_noise) + condition),
         }
 
     @np.errstate(all="ignore")

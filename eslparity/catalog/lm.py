@@ -52,9 +52,9 @@ def _single_response_rules(problem: Problem, reference: Values) -> dict[str, Rul
     # An effect, whose square is a sum of squares, moves with the angle between the columns.
     effect = c.kappa * c.response_scale * np.sqrt(problem.weights.sum()) + c.movement
     squares = np.abs(np.asarray(reference.get("anova_squares", 0.0)))
-    f, t_noise = np.asarray(reference.get("anova_f", 0.0)), effect / sigma
+    f, t_noise = np.nan_to_num(reference.get("anova_f", 0.0)), effect / sigma
     total = np.hypot(c.residual, np.sqrt(squares.sum()))
-    share = Close(noise=2 * effect / total * rows / dof, scale=1.0)
+    share = Close(effect / total, 2 * effect / total * rows / dof, 1.0)
     criterion = Close(rho, 2 * rows * rho, rows)
     own_noise = np.where(problem.weights > 0, c.size / np.sqrt(problem.weights), c.response_scale)
     f_noise = 2 * (np.sqrt(f) + 1) * t_noise

@@ -1,32 +1,18 @@
 """Running the catalog: every subject three ways, the course's table, and the published claims."""
 
+import importlib
+import pkgutil
 from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass
 from fnmatch import fnmatchcase
 from functools import partial
 from typing import Any
 
-from eslparity.catalog import audit_cases
+from eslparity.catalog import audit_cases, subjects
 from eslparity.catalog.claims import CLAIMS, Claim, matrix_predict_case
 from eslparity.catalog.course import TableRow, course_cases, error_table, sign_slip
 from eslparity.catalog.entry import Entry
 from eslparity.catalog.law import try_law
-from eslparity.catalog.subjects import (
-    bayes,
-    bias_variance,
-    decision,
-    formula,
-    glm,
-    independence,
-    indicator,
-    knn,
-    lda,
-    lm,
-    mixture,
-    nearest_distance,
-    qda,
-    rng,
-)
 from eslparity.errors import InputError, RecordingError, RUnavailableError
 from eslparity.parity import Case, Check, Report, Source, check
 from eslparity.sources.exact import Arbiter
@@ -36,20 +22,7 @@ from eslparity.sources.recorded import RecordedR
 from eslparity.sources.witness import Witness
 
 _MODULES = (
-    rng,
-    lm,
-    glm,
-    indicator,
-    lda,
-    qda,
-    knn,
-    independence,
-    formula,
-    bayes,
-    decision,
-    mixture,
-    bias_variance,
-    nearest_distance,
+    importlib.import_module(f"{subjects.__name__}.{name}") for _, name, _ in pkgutil.iter_modules(subjects.__path__)
 )
 ENTRIES: dict[str, Entry] = {module.ENTRY.subject: module.ENTRY for module in _MODULES}
 

@@ -1,6 +1,5 @@
 """`eslparity compare`."""
 
-import locale
 from contextlib import ExitStack
 from enum import StrEnum
 from pathlib import Path
@@ -45,11 +44,9 @@ def compare(
     from eslparity.sources.live import LiveR
 
     job = prepare(data, formula, model, family, link, sheet, None if decimal is None else _MARKS[decimal])
-    # In an ASCII locale R would rename every column and level that has an accent.
-    environment = {} if locale.getencoding().upper() == "UTF-8" else {"LC_ALL": "C.UTF-8"}
     with ExitStack() as stack:
         try:
-            r = LiveR(stack.enter_context(RSession(environment=environment)))
+            r = LiveR(stack.enter_context(RSession()))
         except RNotInstalledError:
             r = None
         report = run(job, r)

@@ -12,7 +12,7 @@ app = typer.Typer(help="Install R, or see which R is in use.", no_args_is_help=T
 def install(
     packages: Annotated[list[str] | None, typer.Argument(help="R packages to add, such as ISLR2.")] = None,
 ) -> None:
-    """Install a private R 4.5 with MASS and class (1.5 GB on disk). Needs no root and no conda."""
+    """Install a private R 4.5 with MASS and class (2 GB on disk). Needs no root and no conda."""
     from eslparity.r.home import find_r
     from eslparity.r.install import install
 

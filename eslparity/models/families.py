@@ -36,6 +36,14 @@ class Family:
     """Of the response, given the fitted means and the deviance."""
     estimates_dispersion: bool
 
+    def __reduce__(self) -> tuple[Callable[[str], "Family"], tuple[str]]:
+        """By name, since its functions cannot be pickled."""
+        return _named, (self.name,)
+
+
+def _named(name: str) -> Family:
+    return FAMILIES[name]
+
 
 def _read_binomial(given: Any, weights: Floats) -> Response:
     if is_categorical(given):
@@ -86,7 +94,8 @@ def _read_gamma(given: Any, weights: Floats) -> Response:
 
 def _log_ratio_term(y: Floats, mu: Floats) -> Floats:
     """y log(y / mu), which is 0 at y = 0. It is several times quicker than scipy's xlogy."""
-    return np.asarray(y * np.log(np.where(y > 0, y / mu, 1.0)))
+    is_zero = y == 0
+    return np.asarray(y * np.log(y / (mu + is_zero) + is_zero))
 
 
 def _binomial_loglik(response: Response, mu: Floats, deviance: float) -> float:

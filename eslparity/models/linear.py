@@ -11,7 +11,7 @@ from scipy import special
 
 from eslparity import arrays
 from eslparity.arrays import Floats
-from eslparity.errors import InputError
+from eslparity.errors import InputError, warn
 from eslparity.models import anova
 from eslparity.models.boundary import Boundary
 from eslparity.models.design import Design, column_names
@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 ALIASING = 1e-7
+_ROUNDING_ONLY = 1e-30
 Interval = Literal["confidence", "prediction"]
 
 
@@ -119,6 +120,8 @@ class LinearFit(Regression):
         return self._boundary(cut)
 
     def summary(self) -> Summary:
+        if self.dispersion <= _ROUNDING_ONLY * np.mean(self.fitted**2):
+            warn("essentially perfect fit: summary may be unreliable")
         return summarise_linear(self)
 
     @property
@@ -135,6 +138,8 @@ class LinearFit(Regression):
 
     @property
     def _explained(self) -> float:
+        if self._design.intercept and self._design.offset is None and np.ptp(self.y) == 0:
+            return 0.0  # and not rounding noise, which would make R^2 anything
         return float(np.sum(self._solution.effects[int(self._design.intercept) :] ** 2))
 
     def _t_quantile(self, level: float) -> float:

@@ -22,6 +22,14 @@ class Link:
     """linear predictor -> mean, and the mean's derivative"""
     allows: Callable[[Floats], bool] = lambda eta: True
 
+    def __reduce__(self) -> tuple[Callable[[str], "Link"], tuple[str]]:
+        """By name, since its functions cannot be pickled."""
+        return _named, (self.name,)
+
+
+def _named(name: str) -> Link:
+    return LINKS[name]
+
 
 def _invert_logit(eta: Floats) -> tuple[Floats, Floats]:
     odds = np.exp(eta)

@@ -33,18 +33,27 @@ def check(
     result = compare(case, actual, expected, way=way, source=source.name, wobble=reference if wobble else None)
     if result.status == "pass" or arbiter is None:
         return result
-    digits = correct_digits(case, {source.name: actual, reference.name: expected}, arbiter)
-    verdict = ", ".join(f"{name} {count:.1f}" for name, count in digits.items())
-    return replace(result, message=f"{result.message}. Correct digits: {verdict}") if digits else result
+    answers = {source.name: actual, reference.name: expected}
+    if not (shared := _shared_quantities(arbiter.answer(case), answers)):
+        return result
+    verdict = ", ".join(f"{name} {count:.1f}" for name, count in _digits_against(case, shared, answers).items())
+    return replace(result, message=f"{result.message}. Correct digits of {' and '.join(shared)}: {verdict}")
 
 
 def correct_digits(case: Case, answers: Mapping[str, Answer], arbiter: Source) -> dict[str, float]:
     """For each answer, over the quantities that all have. Empty if the arbiter cannot do the case."""
-    given = {name: answer.values for name, answer in answers.items() if answer.refusal is None}
-    exact = {k: v for k, v in arbiter.answer(case).values.items() if all(k in each for each in given.values())}
-    if not exact:
-        return {}
+    shared = _shared_quantities(arbiter.answer(case), answers)
+    return _digits_against(case, shared, answers) if shared else {}
+
+
+def _shared_quantities(exact: Answer, answers: Mapping[str, Answer]) -> Values:
+    given = [answer.values for answer in answers.values() if answer.refusal is None]
+    return {name: value for name, value in exact.values.items() if all(name in each for each in given)}
+
+
+def _digits_against(case: Case, exact: Values, answers: Mapping[str, Answer]) -> dict[str, float]:
     rules = case.method.rules(case.inputs, exact)
+    given = {name: answer.values for name, answer in answers.items() if answer.refusal is None}
     return {name: compare_values(values, exact, rules).digits or 0.0 for name, values in given.items()}
 
 

@@ -36,9 +36,7 @@ class Check:
 
     def __str__(self) -> str:
         cause = f" [{self.cause}]" if self.cause else ""
-        return f"{self.status} {self.id} ({self.way}, {self.source}){cause}: {self.message}".removesuffix(
-            ": "
-        )
+        return f"{self.status} {self.id} ({self.way}, {self.source}){cause}: {self.message}".removesuffix(": ")
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 import importlib.util
 import json
+import locale
 import os
 import shutil
 import sys
@@ -29,7 +30,8 @@ class Installation:
     prefix: Path | None = None
 
     def environment(self) -> dict[str, str]:
-        environment = dict(os.environ)
+        # In an ASCII locale R would mangle every name that has an accent.
+        environment = dict(os.environ) | ({} if locale.getencoding().upper() == "UTF-8" else {"LC_ALL": "C.UTF-8"})
         if self.prefix is None:
             return environment
         # Another R's settings would load its packages, built against other libraries, into ours.

@@ -3,12 +3,12 @@
 import csv
 import io
 import textwrap
-import unicodedata
 
 from rich.console import Console
 from rich.text import Text
 
 from eslparity.parity import Finding
+from eslparity.render.text import printable
 from eslparity.scripts.flags import count
 from eslparity.scripts.report import ScriptResult, ScriptsReport, SiteCheck
 
@@ -41,18 +41,18 @@ def cause_of(finding: Finding) -> str:
 
 def show(report: ScriptsReport, console: Console) -> None:
     def say(text: str, style: str = "", indent: str = _INDENT) -> None:
-        for line in textwrap.wrap(_printable(text), console.width, initial_indent=indent, subsequent_indent=indent):
+        for line in textwrap.wrap(printable(text), console.width, initial_indent=indent, subsequent_indent=indent):
             console.print(Text(line, style), soft_wrap=True)
 
     def head(file: str | None, line: int | None, code: str, kind: str, style: str) -> None:
-        place = _printable(f"{file}:{line}" if line else str(file))
+        place = printable(f"{file}:{line}" if line else str(file))
         console.print(Text.assemble((place, "bold"), " ", (f"{code} ({kind})", style)), soft_wrap=True)
 
     for script in report.scripts:
         for finding in script.findings:
             head(finding.file, finding.line, finding.code, finding.severity, _STYLES[finding.severity])
             if finding.source:
-                console.print(Text(f"{_INDENT}| {_printable(finding.source)}", "cyan"), soft_wrap=True)
+                console.print(Text(f"{_INDENT}| {printable(finding.source)}", "cyan"), soft_wrap=True)
             say(cause_of(finding))
             say(finding.effect and f"Effect: {finding.effect}")
             say(finding.fix and f"Fix: {finding.fix}")
@@ -65,7 +65,7 @@ def show(report: ScriptsReport, console: Console) -> None:
     if len(report.scripts) > 1:
         for script in report.scripts:
             style = "green" if script.status == "ok" else _STYLES.get(script.status, "yellow")
-            console.print(Text.assemble((f"{script.status:16}", style), _printable(script.file)), soft_wrap=True)
+            console.print(Text.assemble((f"{script.status:16}", style), printable(script.file)), soft_wrap=True)
         console.print()
     say(verdict(report), "bold green" if report.ok else "bold red", "")
     say(coverage(report), indent="")
@@ -101,7 +101,7 @@ def _row(script: ScriptResult) -> dict[str, object]:
     def listed(findings: list[Finding]) -> str:
         return "; ".join(f"{each.code} (line {each.line})" if each.line else each.code for each in findings)
 
-    file = _printable(script.file)
+    file = printable(script.file)
     return script.summary() | {
         # A spreadsheet would run a name that starts as a formula does.
         "file": f"./{file}" if file.lstrip().startswith(_FORMULA_STARTS) else file,
@@ -110,10 +110,3 @@ def _row(script: ScriptResult) -> dict[str, object]:
         "mismatch_list": "; ".join(f"{check.function} (line {check.line})" for check in script.mismatches),
         "note_list": listed(script.of_severity("note")),
     }
-
-
-def _printable(text: str) -> str:
-    """Escape codes and direction marks in a script or its name are shown, not obeyed."""
-    return "".join(
-        ascii(char)[1:-1] if unicodedata.category(char) in ("Cc", "Cf") else char for char in text.replace("\t", " ")
-    )

@@ -11,8 +11,8 @@ from rich.table import Table
 from eslparity.compare.report import OURS, Comparison, Difference
 from eslparity.parity import Check
 from eslparity.r.home import INSTALL_HINT
-from eslparity.render.check import _printable as printable
 from eslparity.render.html import render_page
+from eslparity.render.text import printable
 
 _WORDS = {
     "coef": "coefficients",

@@ -26,13 +26,13 @@ def binomials(twister: Twister, size: Floats, prob: Floats) -> Ints:
     if inverted.all():
         to_invert = twister.take(len(random))
     else:
-        to_invert = np.empty(len(random))
+        to_invert, envelope = np.empty(len(random)), lru_cache(_Envelope)
         with twister.one_by_one() as uniforms:
             for i, (trials, chance, small) in enumerate(zip(n.tolist(), p.tolist(), inverted, strict=True)):
                 if small:
                     to_invert[i] = next(uniforms)
                 else:
-                    drawn[i] = _envelope(trials, chance).draw(uniforms)
+                    drawn[i] = envelope(trials, chance).draw(uniforms)
     drawn[inverted] = _invert(to_invert[inverted], n[inverted], p[inverted])
     counts = np.zeros(len(size), dtype=np.intp)
     counts[random] = drawn
@@ -109,6 +109,3 @@ class _Envelope:
 
 def _stirling_remainder(x: float) -> float:
     return (13860 - (462 - (132 - (99 - 140 / x**2) / x**2) / x**2) / x**2) / x / 166320
-
-
-_envelope = lru_cache(maxsize=64)(_Envelope)

@@ -2,6 +2,7 @@
 
 answer <- function(method, inputs) {
   RNGkind("default", "default", "default")
+  if (capabilities("ICU")) icuSetCollate(locale = "en_US") # the order of levels must not depend on the machine
   tryCatch(
     suppressWarnings(do.call(paste0("answer_", method), inputs, quote = TRUE)),
     refusal = function(problem) list(refusal = conditionMessage(problem))

@@ -1,5 +1,6 @@
 """The classifiers beyond the catalog's cases."""
 
+import contextlib
 import tracemalloc
 
 import numpy as np
@@ -16,7 +17,29 @@ THREE, TWO = Sample(2, (8, 6, 7)), Sample(2, (9, 6))
 
 
 def test_levels_are_in_the_order_of_an_english_locale():
-    ordered = [" x", "_x", "-x", "1", "10", "9", "a", "A", "a b", "a-c", "ab", "b", "B", "e", "é", "É", "f", "Z"]
+    ordered = [
+        " x",
+        "_x",
+        "-x",
+        "1",
+        "10",
+        "9",
+        "a",
+        "A",
+        "a b",
+        "a-c",
+        "ab",
+        "b",
+        "B",
+        "e",
+        "é",
+        "É",
+        "ea",
+        "éb",
+        "ec",
+        "f",
+        "Z",
+    ]
     labels = Labels.of(ordered[::-1])
     assert labels.levels.tolist() == ordered
     assert labels.levels[labels.codes].tolist() == ordered[::-1]
@@ -57,8 +80,8 @@ def test_least_squares_on_two_classes_is_the_cut_at_one_half():
 
 
 def test_the_last_class_scores_positive_on_every_direction():
-    assert (ep.lda(THREE.x, THREE.g).predict().scores[THREE.g == "c"].mean(axis=0) > 0).all()
-    assert (ep.lda(-THREE.x, THREE.g).predict().scores[THREE.g == "c"].mean(axis=0) > 0).all()
+    for sample in (Sample(seed, (8, 6, 7)) for seed in range(8)):
+        assert (ep.lda(sample.x, sample.g).predict().scores[sample.g == "c"].mean(axis=0) > 0).all()
 
 
 def test_lda_points_to_the_independence_rule_when_features_outnumber_rows():
@@ -88,6 +111,7 @@ def test_leave_one_out_draws_from_the_stream_as_r_does(r_oracle, name):
 
 def test_picking_the_best_equals_max_col(r_oracle):
     scores = 50 * (1 + ep.RStream(1).sample([0, 0, 4e-6, 8e-6, 1.4e-5, -0.5], 200, True).reshape(40, 5))
+    scores[::2] /= 100
     rng = ep.RStream(2)
     ours = [*pick_best(scores, rng, 1e-5) + 1, *rng.runif(1)]
     assert ours == r_oracle("set.seed(2); c(max.col(scores), runif(1))", scores=scores).tolist()
@@ -155,3 +179,57 @@ def test_memory_is_linear_in_features_and_bounded_in_queries():
     wide, many = random.normal(size=(20, 20000)), random.normal(size=(6000, 12))
     assert peak_bytes(lambda: ep.independence_rule(wide, np.arange(20) % 2).predict(wide)) < 3 * wide.nbytes
     assert peak_bytes(lambda: ep.knn(many, many, np.arange(6000) % 2, 3)) < 6000**2  # an eighth of all distances
+
+
+@pytest.mark.parametrize("model", [ep.lda, ep.qda, ep.independence_rule])
+def test_frames_name_the_features_and_are_matched_by_name(model):
+    frame = pd.DataFrame(TWO.x, columns=["u", "v"])
+    fit = model(frame, TWO.g)
+    assert fit.names == ("u", "v")
+    np.testing.assert_allclose(fit.predict(frame[["v", "u"]]).posterior, fit.predict(TWO.x).posterior)
+
+
+def test_knn_matches_frames_by_name():
+    frame = pd.DataFrame(TWO.x, columns=["u", "v"])
+    vote = ep.knn(frame, frame[["v", "u"]], TWO.g)
+    assert (vote.labels.tolist(), vote.levels.tolist()) == (TWO.g.tolist(), ["a", "b"])
+
+
+@pytest.mark.parametrize("model", [ep.lda, ep.qda])
+def test_a_far_point_does_not_spoil_the_posteriors(model):
+    posterior = model(TWO.x, TWO.g).predict([[1, 1], [1e4, -1e4], [-1e4, 1e4]]).posterior
+    np.testing.assert_allclose(posterior.sum(axis=1), 1)
+
+
+def test_a_class_of_one_row_and_an_empty_last_level():
+    g = pd.Categorical([*TWO.g[:-1], "c"], ["a", "b", "c", "empty"])
+    with pytest.warns(ep.FitWarning, match=r"\['empty'\]"):
+        fit = ep.lda(TWO.x, g, [0.4, 0.4, 0.2, 0])
+    assert (fit.levels.tolist(), fit.prior.tolist()) == (["a", "b", "c"], [0.4, 0.4, 0.2])
+    assert [label is None for label in fit.leave_one_out().labels] == [False] * 14 + [True]
+
+
+@pytest.mark.parametrize(("sd", "is_refused"), [(0.99e-4, True), (1.01e-4, False)])
+def test_the_least_spread_that_lda_takes(sd, is_refused):
+    x = np.array([-1, 1, 4, 6]) * sd * np.sqrt(3 / 4)
+    with pytest.raises(ep.InputError, match="constant") if is_refused else contextlib.nullcontext():
+        assert ep.lda(x, list("aabb")).scaling > 0
+
+
+@pytest.mark.parametrize("k", [1, 3, 40])
+def test_many_features_with_tight_clusters_far_apart(k):
+    """Single precision cannot rank these neighbours, so its error bound must keep them all."""
+    random = np.random.default_rng(2)
+    x = 1e-2 * random.normal(size=(3000, 12)) + 100 * (np.arange(3000) % 2)[:, None]
+    new, y = x[:10] + 1e-3, random.normal(size=3000)
+    distances = np.sum((new[:, None] - x) ** 2, axis=2)
+    near = distances <= np.sort(distances)[:, [k - 1]] * (1 + 1e-4)
+    np.testing.assert_allclose(ep.knn_mean(x, new, y, k), near @ y / near.sum(axis=1))
+
+
+@pytest.mark.parametrize("k", [2, 3])
+def test_one_near_tie_more_than_the_shortlist_holds(r_oracle, k):
+    x, g = 1 + 1e-6 * np.arange(2 * k), np.arange(2 * k) == 0
+    assert ep.knn(x, [0], g, k).prob == r_oracle(
+        "attr(class::knn(matrix(x), 0, g, k, prob = TRUE), 'prob')", x=x, g=g, k=k
+    )

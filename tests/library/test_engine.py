@@ -182,7 +182,7 @@ def test_the_messages_of_each_rule():
     ],
 )
 def test_labels_are_excused_only_where_the_scores_tie(actual, expected, status, message):
-    rule = TiedLabels([[40, 39.9997, 20], [0.399995, 0.4, 0.2]], ["a", "b", "c"])
+    rule = TiedLabels([[0.4, 0.399997, 0.2], [39.9995, 40, 20]], ["a", "b", "c"])
     assert judge(list(actual), list(expected), rule) == Agreement(status, None, message)
 
 
@@ -273,7 +273,8 @@ MOVES = "; R's own answer moves as much when the inputs change in their last bit
     [
         ({"a": [7.19, 5 + 1e-12]}, "excused"),
         ({"a": [7.21, 5]}, "fail"),
-        ({"a": [7.1, 5 + 1e-9]}, "fail"),
+        ({"a": [7.1, 5 + 4e-11]}, "excused"),
+        ({"a": [7.1, 5 + 6e-11]}, "fail"),
         ({"a": [NAN, 5]}, "fail"),
         ({"a": [7]}, "fail"),
         ({"label": "q"}, "excused"),
@@ -304,14 +305,14 @@ def test_only_the_measurements_of_a_frame_are_nudged():
     moves = np.array([each.measured / frame.measured - 1 for each in seen]) / EPSILON
     assert all(each.drop(columns="measured").equals(frame.drop(columns="measured")) for each in seen)
     assert -3 < moves.min() < -1 < 1 < moves.max() < 3
-    assert (moves[:, 0] != moves[:, 1]).any()
+    assert (np.abs(moves[:, 0] - moves[:, 1]) > 2).any()
 
 
 def test_the_arbiter_says_how_many_digits_each_has():
     ours, theirs = Answer({"a": 1.001, "b": 9.0}), Answer({"a": 1.000001})
     arbiter = Stub(lambda x, **_: Answer({"a": x[0], "b": 1.0}))
     result = check(CASE, Stub(ours, "ours"), Stub(theirs, "R"), "r", arbiter=arbiter)
-    assert result.message == "a is 1.001, expected 1.000001. Correct digits: ours 3.0, R 6.0"
+    assert result.message == "a is 1.001, expected 1.000001. Correct digits of a: ours 3.0, R 6.0"
     assert check(CASE, Stub(ours), Stub(ours), "r", arbiter=arbiter).message == ""
     assert check(CASE, Stub(ours), Stub(theirs), "r", arbiter=Stub(Answer())).message == "a is 1.001, expected 1.000001"
     assert correct_digits(CASE, {"ours": ours, "R": Answer(refusal="no")}, arbiter) == {"ours": 0}
@@ -346,3 +347,14 @@ def test_the_json_form():
         "checks": [vars(failed) | {"digits": 14.6, "file": None, "line": None}],
     }
     assert report("pass").to_dict()["checks"][0]["digits"] is None
+
+
+def test_a_reference_that_turns_missing_under_a_nudge_excuses_any_value():
+    theirs = Stub(lambda x, **_: Answer({"a": 1.0 if x[0] == 1 else NAN}), "R")
+    assert check(CASE, Stub(Answer({"a": 9.0})), theirs, "r", wobble=True).status == "excused"
+
+
+def test_correct_digits_follow_the_rules_of_the_method():
+    method = Method("toy", "subject", dict, lambda inputs, _: {"a": Close(up_to_sign=inputs["flip"])})
+    case, exact = Case("id", method, {"flip": True}), Stub(Answer({"a": 1.0}))
+    assert correct_digits(case, {"ours": Answer({"a": -1.001})}, exact) == {"ours": pytest.approx(3)}

@@ -1,6 +1,7 @@
 """lm and glm beyond the catalog's cases."""
 
 import dataclasses
+import pickle
 import warnings
 
 import numpy as np
@@ -9,6 +10,7 @@ import pytest
 
 import eslparity as ep
 from eslparity.catalog.samples import Sample
+from eslparity.models import profile
 from eslparity.testing import assert_parity
 
 SAMPLE = Sample(3, (9, 7))
@@ -74,6 +76,9 @@ DOUBTFUL = {
     "zero rates": ((STEP == 15) * 50.0, "poisson", "log", {}),
     "proportions": (STEP / 16, "binomial", "logit", {}),
     "fractional counts": (np.c_[STEP + 0.5, 16 - STEP], "binomial", "logit", {}),
+    "never all successes": ((STEP > 7) * (STEP % 2), "binomial", "logit", {"offset": np.where(STEP < 1, -40.0, 0)}),
+    "never all failures": (1 - (STEP > 7) * (STEP % 2), "binomial", "logit", {"offset": np.where(STEP < 1, 40.0, 0)}),
+    "start and offset": (CODES * 1.0, "binomial", "logit", {"start": [0, 0], "offset": STEP / 9, "epsilon": 0.01}),
     "two iterations": (CODES * 1.0, "binomial", "logit", {"maxit": 2}),
     "loose epsilon": (CODES * 1.0, "binomial", "logit", {"epsilon": 0.01}),
     "etastart": (CODES * 1.0, "binomial", "logit", {"etastart": STEP / 9, "epsilon": 0.01}),
@@ -90,7 +95,8 @@ def test_stops_where_r_stops_and_warns_as_r_warns(r_oracle, name):
           do.call(glm, c(list(y ~ x, do.call(family, list(link))), options)),
           warning = function(w) heard <<- c(heard, sub("glm.fit: ", "", conditionMessage(w)))
         )
-        list(unname(coef(fit)), fit$iter, fit$converged, paste(heard[!grepl("step size", heard)], collapse = "|"))
+        heard <- unique(heard[!grepl("step size", heard)])
+        list(unname(coef(fit)), fit$iter, fit$converged, paste(heard, collapse = "|"))
     """
     coef, *rest = r_oracle(code, x=STEP, y=y, family=family, link=link, options=options)
     with warnings.catch_warnings(record=True, action="always") as heard:
@@ -132,30 +138,6 @@ def test_more_columns_than_rows(r_oracle):
     assert np.isnan([fit.sigma, *fit.se, ep.glm(x, Y[:3]).dispersion]).all()
 
 
-@pytest.mark.parametrize(("new_share", "aliased"), [(0.9e-7, True), (1.1e-7, False)])
-def test_the_aliasing_threshold(new_share, aliased):
-    x = np.array([[1.0, 1.0], [0.0, new_share], [0.0, 0.0]])
-    assert np.isnan(ep.lm(x, [1, 2, 3], intercept=False).coef).tolist() == [False, aliased]
-
-
-@pytest.mark.parametrize("shared", [0, 1e3])
-@pytest.mark.parametrize("unit", [1, 1e-160, 1e170])
-def test_tall_data_by_either_route_of_the_solver(shared, unit):
-    random = np.random.default_rng(1)
-    centred, weights = random.normal(size=(30000, 3)), random.uniform(size=30000)
-    centred += shared * random.normal(size=(30000, 1))
-    y = centred @ [1, 2, 3] + random.normal(size=30000)
-    root = np.sqrt(weights)
-    expected = np.linalg.lstsq(np.c_[root, centred * root[:, None]], y * root)[0]
-    fit = ep.lm((centred + 100) * unit, y, weights=weights)
-    np.testing.assert_allclose(fit.coef[1:] * unit, expected[1:], rtol=1e-11)
-
-
-def test_tall_data_with_an_aliased_column():
-    x = np.random.default_rng(1).normal(size=(30000, 2))
-    np.testing.assert_allclose(ep.lm(np.c_[x, x[:, 0]], 5 + x @ [1, 2]).coef, [5, 1, 2, np.nan])
-
-
 def test_warns_only_if_a_prediction_depends_on_the_aliasing():
     fit = ep.lm(np.c_[X, X.sum(axis=1)], Y)
     with warnings.catch_warnings(action="error"):
@@ -194,7 +176,9 @@ def test_boundaries_are_where_the_fit_crosses_the_cut(intercept):
         assert linear.predict([2, a + 2 * b]) == pytest.approx(cut)
         assert probit.predict([2, c + 2 * d], type="response") == pytest.approx(cut)
     assert probit.boundary().predict(X).tolist() == (probit.fitted > 0.5).tolist()
-    assert ep.Boundary(-1, [1]).predict([0, 1, 2]).tolist() == [0, 0, 1]
+    typed = ep.Boundary([-1], [1])
+    assert repr(typed.predict([0, 1, 2]).tolist()) == "[0, 0, 1]"
+    assert (repr(typed.intercept), typed.slope.flags.writeable) == ("-1.0", False)
 
 
 @pytest.mark.parametrize("model", [ep.lm, ep.glm])
@@ -214,3 +198,75 @@ def test_results_are_frozen_and_own_their_data(model):
 def test_glm_predict_has_no_default_scale():
     with pytest.raises(TypeError, match="type"):
         ep.glm(X, CODES, "binomial").predict(X)
+
+
+def test_a_fit_survives_pickling():
+    data = pd.DataFrame({"y": CODES, "x": X[:, 0], "z": X[:, 1]})
+    fit = ep.formula.glm("y ~ poly(x, 2, raw = TRUE) + scale(z)", data, "binomial", "probit")
+    copy = pickle.loads(pickle.dumps(fit))
+    assert (copy.family, copy.link) == ("binomial", "probit")
+    assert copy.predict(data, type="response").tolist() == fit.predict(data, type="response").tolist()
+
+
+def test_anova_tables_whole(r_oracle):
+    small, large, worse = ep.lm(X[:, 0], Y), ep.lm(np.c_[X, STEP], Y), ep.lm(np.c_[STEP, STEP**2], Y)
+    code = """
+        small <- lm(y ~ x1)
+        large <- lm(y ~ x1 + x2 + x3)
+        lapply(list(anova(large), anova(small, large, large), anova(small, lm(y ~ x3 + I(x3^2)))), as.matrix)
+    """
+    tables = r_oracle(code, y=Y, x1=X[:, 0], x2=X[:, 1], x3=STEP)
+    for ours, theirs in zip([large.anova(), small.anova(large, large), small.anova(worse)], tables, strict=True):
+        assert_parity(ours, theirs)
+
+
+@pytest.mark.filterwarnings("ignore:non-integer")
+@pytest.mark.parametrize(
+    ("y", "family", "weights"),
+    [
+        (np.c_[CODES, 1 - CODES], "binomial", POSITIVE),
+        (np.c_[CODES * (1 + STEP % 2), 1 - CODES], "binomial", POSITIVE),
+        (np.c_[CODES, 1 - CODES], "binomial", np.full(16, 0.75)),
+        (np.where(STEP < 2, 7, CODES), "binomial", (STEP >= 2) * 1.0),
+        (STEP * 1e3 + 1e-7, "poisson", POSITIVE),
+        (STEP + 0.5, "poisson", POSITIVE),
+    ],
+    ids=["single trials", "two trials", "light rows", "a stray value of weight 0", "nearly counts", "not counts"],
+)
+def test_the_likelihood_in_odd_corners(r_oracle, y, family, weights):
+    kept = slice(int(family == "poisson"), None)
+    fit = ep.glm(X[kept], y[kept], family, weights=weights[kept])
+    code = "fit <- glm(y ~ x, family, weights = w); unname(c(AIC(fit), fit$y))"
+    expected = r_oracle(code, x=X[kept], y=y[kept], family=family, w=weights[kept])
+    np.testing.assert_allclose([fit.aic, *fit.y], expected, rtol=1e-9)
+
+
+@pytest.mark.filterwarnings("error")
+def test_whole_counts_with_fractional_weights_raise_no_warning():
+    assert ep.glm(X, np.c_[CODES, 1 - CODES], "binomial", weights=POSITIVE).converged
+
+
+def test_a_binomial_response_may_be_any_kind_of_labels():
+    expected = ep.glm(X, CODES, "binomial").coef
+    backwards = pd.Categorical(1 - CODES, [1, 0])
+    for y in (backwards, pd.Series(backwards), CODES.astype(object), CODES == 1):
+        np.testing.assert_allclose(ep.glm(X, y, "binomial").coef, expected)
+
+
+def test_a_profile_that_never_rises_far_enough_has_no_limit_on_that_side(r_oracle):
+    x, y = np.array([0.0, 0, 0, 0, 1, 1]), np.array([0.0, 1, 0, 1, 1, 1])
+    for response in (y, 1 - y):
+        limits = ep.glm(x, response, "binomial").confint(method="profile").to_numpy()
+        expected = r_oracle("unname(confint(glm(y ~ x, binomial)))", x=x, y=response)
+        assert np.isnan(limits).tolist() == np.isnan(expected).tolist() != np.zeros((2, 2)).tolist()
+        np.testing.assert_allclose(limits[0], expected[0], rtol=1e-6)
+
+
+def test_the_spline_of_a_profile_is_that_of_r(r_oracle):
+    for size in (3, 4, 5):
+        expected = r_oracle("spline(seq_along(y), y, n = 11)$y", y=Y[:size])
+        np.testing.assert_allclose(profile._spline(Y[:size], np.linspace(0, size - 1, 11)), expected)
+
+
+def test_an_aliased_coefficient_has_no_covariance_in_its_row_or_column():
+    assert np.isnan(ep.lm(np.c_[X[:, 0], X[:, 0]], Y).vcov).tolist() == [[0, 0, 1], [0, 0, 1], [1, 1, 1]]

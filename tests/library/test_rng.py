@@ -1,9 +1,13 @@
 """The stream against R's, bit for bit, over runs long enough to reach every branch."""
 
+import math
+
 import numpy as np
 import pytest
+from scipy.stats import binom
 
 import eslparity as ep
+from eslparity.rng.binomial import _Envelope, _stirling_remainder
 from eslparity.rng.normal import normal_quantile
 
 # A long run is compared through its sums, its last values and the next uniform.
@@ -65,6 +69,18 @@ def test_weighted_sample_with_tied_weights(r_oracle, n, period, replace):
     )
 
 
+def test_a_binomial_is_accepted_just_where_its_mass_lies_above_the_point():
+    """The squeeze and Stirling's series are approximations, so they must not move the line by more than their error."""
+    envelope, law = _Envelope(2000.0, 0.3), binom(2000, 0.3)
+    for count in range(500, 700, 3):
+        ratio = law.pmf(count) / law.pmf(envelope.mode)
+        assert envelope._is_under_the_mass(count, ratio * 0.999)
+        assert not envelope._is_under_the_mass(count, ratio * 1.001)
+    assert _stirling_remainder(3) == pytest.approx(
+        math.log(2) - (2.5 * math.log(3) - 3 + math.log(2 * math.pi) / 2), abs=1e-8
+    )
+
+
 def test_normals_across_blocks(r_oracle):
     assert (
         ep.RStream(6).rnorm(40000)[::997].tolist() == r_oracle("set.seed(6); rnorm(40000)[seq(1, 40000, 997)]").tolist()
@@ -98,6 +114,8 @@ def test_a_uniform_is_never_zero(r_oracle):
 def test_samples_from_values_of_any_kind(r_oracle):
     assert ep.RStream(9).sample(list("abcde"), 3).tolist() == r_oracle("set.seed(9); sample(letters[1:5], 3)").tolist()
     assert ep.RStream(9).sample(["only"]).tolist() == ["only"]
+    assert ep.RStream(9).sample(1.0).dtype.kind == "i"
+    assert ep.RStream(9).sample(2**31 - 1, 1) > 0
     assert ep.RStream(9).sample([0.5]).tolist() == [0.5]
     assert sorted(ep.RStream(9).sample([5.0, 7.0])) == [5, 7]
     assert ep.RStream(9).sample(3, 1, prob=[0, 1, 0]).tolist() == [2]
@@ -123,3 +141,16 @@ def test_empirical_mvrnorm_has_the_moments_exactly():
     sigma = np.array([[2.0, 0.5], [0.5, 1.0]])
     drawn = ep.RStream(1).mvrnorm(3, [4, 5], sigma, empirical=True)
     np.testing.assert_allclose([drawn.mean(axis=0), *np.cov(drawn.T)], [[4, 5], *sigma], rtol=1e-12)
+
+
+@pytest.mark.parametrize("size", [49, 50, 51, 100])
+def test_repeats_are_redrawn_only_up_to_half_of_a_large_population(r_oracle, size, monkeypatch):
+    monkeypatch.setattr("eslparity.rng.indices._HASH_ABOVE", 99)
+    expected = r_oracle("set.seed(1); sample.int(100, size, useHash = size <= 50)", size=size)
+    assert ep.RStream(1).sample(100, size).tolist() == expected.tolist()
+
+
+def test_an_alias_table_with_cells_that_are_exactly_full(r_oracle):
+    weights = np.tile([1.0, 2, 3, 2], 64)
+    expected = r_oracle("set.seed(1); sample(256, 300, TRUE, weights)", weights=weights)
+    assert ep.RStream(1).sample(256, 300, True, weights).tolist() == expected.tolist()

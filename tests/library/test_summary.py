@@ -1,12 +1,15 @@
 """summary() against what R prints."""
 
+import warnings
+
 import numpy as np
 import pandas as pd
 import pytest
 
+import eslparity as ep
 from eslparity import formula
 from eslparity.catalog.samples import Sample
-from eslparity.models.formatting import p_values, stars, together
+from eslparity.models.formatting import as_text, p_values, stars, together
 
 SAMPLE = Sample(3, (10, 10))
 DATA = pd.DataFrame(
@@ -22,6 +25,9 @@ CALLS = [
     ("lm", "tight ~ x + g", {}),
     ("lm", "y ~ x + tiny", {}),
     ("lm", "n ~ one_gap", {}),
+    ("lm", "I(1e5 * y) ~ x", {}),
+    ("lm", "I(1e3 * y) ~ x", {}),
+    ("lm", "I(1e3 * tight) ~ I(1e3 * x)", {}),
     ("lm", "y ~ 1", {}),
     ("lm", "y ~ 0", {}),
     ("lm", "y ~ 0 + x + I(2 * x) + gap", {"weights": "n"}),
@@ -93,3 +99,28 @@ def test_p_values(r_oracle, values):
 def test_stars():
     p = [0.001, 0.0011, 0.01, 0.011, 0.05, 0.051, 0.1, 0.11, np.nan]
     assert list(map(stars, p)) == ["***", "**", "**", "*", "*", ".", ".", "", ""]
+
+
+@pytest.mark.filterwarnings("ignore:essentially perfect fit", "error::RuntimeWarning")
+def test_a_fit_to_arrays_has_no_call_and_a_fit_to_zeros_prints():
+    assert str(ep.lm([1, 2, 3], [0, 0, 0]).summary()).splitlines()[:3] == [
+        "Residuals:",
+        "   Min     1Q Median     3Q    Max",
+        "     0      0      0      0      0",
+    ]
+    fit = ep.glm(DATA.x, DATA.n, "poisson")
+    assert fit.summary().coefficients.equals(fit.table)
+
+
+def test_levels_show_fifteen_digits():
+    assert [as_text(level) for level in (1 / 3, 1e5, 100000, True)] == ["0.333333333333333", "1e+05", "100000", "TRUE"]
+
+
+def test_a_perfect_fit_is_doubted_and_a_constant_response_explains_nothing():
+    with pytest.warns(ep.FitWarning, match="^essentially perfect fit: summary may be unreliable$"):
+        ep.lm(DATA.x, 1e3 * DATA.x).summary()
+    with warnings.catch_warnings(action="error"):
+        ep.lm(DATA.x, 1e-3 * DATA.x + 1e-16 * DATA.z).summary()
+    assert not ep.lm(DATA.x, np.full(20, 0.1)).r_squared > 0
+    assert ep.lm(DATA.x, np.full(20, 0.1), intercept=False).r_squared > 0
+    assert ep.lm(DATA.x, np.full(20, 0.1), offset=DATA.z).r_squared > 0

@@ -1,7 +1,9 @@
 """Closed forms against their known values."""
 
 import numpy as np
+import pandas as pd
 import pytest
+from scipy.stats import multivariate_normal
 
 import eslparity as ep
 from eslparity.catalog.course import TYPED_LINE, course_data, course_model, line_rule
@@ -57,6 +59,7 @@ def test_the_independence_rule_is_bayes_without_correlation():
 def test_constants_and_bounds():
     assert [ep.best_constant([1, 2, 9], loss) for loss in ("squared", "absolute")] == [4, 2]
     assert ep.best_constant([1, 2, 5, 9], "absolute", [1, 0, 0, 1]) == 5
+    assert [ep.best_constant([1, 2], "absolute", weights) for weights in ([0.2, 0.1], [0.1, 0.2])] == [1, 2]
     assert ep.bayes_decision([0.5, 0.5]) == 0
     assert [ep.one_nn_risk_bounds(risk) for risk in (0, 0.25, 0.5)] == [(0, 0), (0.25, 0.375), (0.5, 0.5)]
 
@@ -101,3 +104,21 @@ def test_the_experiment_is_the_one_that_r_runs(r_oracle):
     """
     risks = ep.dimension_experiment(ep.RStream(1), [3], n=5, repeats=1).risks
     np.testing.assert_allclose([each.item() for each in risks.values()], r_oracle(code), rtol=1e-12)
+
+
+def test_the_posterior_of_three_gaussian_classes():
+    means, covariance, x = np.array([[0, 0], [3, 1], [1, -2]]), np.array([[2, 0.5], [0.5, 1]]), [1.0, 0.5]
+    densities = np.array([multivariate_normal(mean, covariance).pdf(x) for mean in means])
+    np.testing.assert_allclose(ep.GaussianModel(means, covariance).posterior(x)[0], densities / densities.sum())
+
+
+def test_no_noise_no_variance_and_frames_by_name():
+    frame = pd.DataFrame({"u": [0, 1, 2, 4], "v": [1, 0, 3, 3]})
+    parts = ep.bias_variance(frame, frame[["v", "u"]], lambda x: x[:, 0] ** 2, 0, k=1)
+    assert parts.error.tolist() == [0] * 4
+
+
+@pytest.mark.filterwarnings("error")
+def test_the_defaults_of_the_experiment():
+    result = ep.dimension_experiment(ep.RStream(1), [50])
+    assert (result.rows, result.risks["lda"].shape) == (40, (1, 20))
