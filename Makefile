@@ -7,8 +7,9 @@ BIN = $(VENV)/bin
 verify: $(VENV)/has-test
 	$(BIN)/eslparity verify
 
+# With R, the answers recorded beside the tests are checked against it too.
 test: r
-	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n auto --maxprocesses 4
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n auto --maxprocesses 4 $$($(BIN)/eslparity r status >/dev/null 2>&1 && echo --r-live)
 
 lint: $(VENV)/has-dev
 	$(BIN)/ruff check .

@@ -4,9 +4,9 @@ import numpy as np
 from hypothesis import strategies as st
 from scipy.special import expit
 
-from eslparity.catalog.discriminant import LDA, QDA
-from eslparity.catalog.glm import GLM
-from eslparity.catalog.lm import LM
+from eslparity.catalog.methods.discriminant import LDA, QDA
+from eslparity.catalog.methods.glm import GLM
+from eslparity.catalog.methods.lm import LM
 from eslparity.catalog.samples import seeds
 from eslparity.catalog.subjects.independence import INDEPENDENCE
 from eslparity.catalog.subjects.indicator import INDICATOR

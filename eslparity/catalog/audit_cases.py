@@ -10,9 +10,9 @@ from scipy import special
 
 from eslparity.arrays import Floats
 from eslparity.catalog import textbook
-from eslparity.catalog.discriminant import LDA, QDA
-from eslparity.catalog.glm import GLM
-from eslparity.catalog.lm import LM
+from eslparity.catalog.methods.discriminant import LDA, QDA
+from eslparity.catalog.methods.glm import GLM
+from eslparity.catalog.methods.lm import LM
 from eslparity.catalog.samples import Sample, normals
 from eslparity.catalog.subjects.independence import INDEPENDENCE
 from eslparity.catalog.subjects.knn import KNN

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import optimize
 
 from eslparity.arrays import Floats
-from eslparity.catalog.conditioning import Problem
+from eslparity.catalog.methods.conditioning import Problem
 from eslparity.causes.codes import Refit, refitted
 from eslparity.causes.observed import observable
 from eslparity.models.families import FAMILIES

@@ -11,10 +11,10 @@ import numpy as np
 import pandas as pd
 
 from eslparity import arrays
-from eslparity.catalog.discriminant import LDA, QDA
-from eslparity.catalog.formula import FORMULA
-from eslparity.catalog.glm import GLM
-from eslparity.catalog.lm import LM
+from eslparity.catalog.methods.discriminant import LDA, QDA
+from eslparity.catalog.methods.formula import FORMULA
+from eslparity.catalog.methods.glm import GLM
+from eslparity.catalog.methods.lm import LM
 from eslparity.errors import InputError
 from eslparity.formula.frame import ModelFrame, model_frame
 from eslparity.formula.syntax import Node, parse

@@ -27,7 +27,7 @@ def candidates(train: Floats, test: Floats, k: int, slack: float) -> Iterator[Pa
 def _by_tree(train: Floats, test: Floats, k: int, slack: float) -> Iterator[Pairs]:
     from scipy.spatial import KDTree  # slow to import, and only k-NN needs it
 
-    tree = KDTree(train, balanced_tree=False)
+    tree = KDTree(train, leafsize=32, balanced_tree=False)
     step = max(_PAIRS // k, 1)
     for start in range(0, len(test), step):
         distances, rows = tree.query(test[start : start + step], k + 1)

@@ -67,8 +67,9 @@ class Close:
         pair = Pair(self._oriented(pair), pair.expected.astype(float), pair.axes)
         differ, size = unequal(pair), np.abs(pair.expected)
         error = np.abs(pair.actual - pair.expected)
-        spread = tolerance.GROWTH * np.asarray(self.condition, dtype=float)
-        noise = tolerance.GROWTH * np.asarray(self.noise, dtype=float) + tolerance.UNDERFLOW
+        # A bound that is not defined allows nothing.
+        spread = tolerance.GROWTH * np.fmax(self.condition, 0.0)
+        noise = tolerance.GROWTH * np.fmax(self.noise, 0.0) + tolerance.UNDERFLOW
         meaningful = tolerance.MEANINGFUL * np.fmax(size, self.scale) + tolerance.UNDERFLOW
 
         # A zero has no significant digits, so an element that is zero to within rounding is not counted.

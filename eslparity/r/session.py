@@ -1,6 +1,5 @@
 """Calls into an R worker. R cannot be restarted or interrupted in-process, so it never runs here."""
 
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Self
 
@@ -13,16 +12,11 @@ from eslparity.r.values import Tree, from_r, to_r
 class RSession:
     """One R process, with its own temporary folder, that answers calls to the functions of our R files."""
 
-    def __init__(
-        self,
-        installation: Installation | None = None,
-        *,
-        timeout: float = 300.0,
-        environment: Mapping[str, str] | None = None,
-    ) -> None:
+    def __init__(self, installation: Installation | None = None) -> None:
         self.installation = installation or find_r()
-        self.timeout = timeout
-        self._worker = Worker(self.installation, "calls", environment)
+        self.timeout = 300.0
+        """The seconds that a call may take."""
+        self._worker = Worker(self.installation, "calls")
         self.versions = self._worker.shake_hands()
         """Of R, MASS, class, rpy2, BLAS and LAPACK."""
 

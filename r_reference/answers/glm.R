@@ -21,7 +21,10 @@ glm_family <- function(family, link) {
 warnings_of <- function(fit, start) {
   frame <- model.frame(fit)
   refit <- function() {
-    glm.fit(model.matrix(fit), model.response(frame), model.weights(frame), start, offset = fit$offset, family = fit$family)
+    glm.fit(
+      model.matrix(fit), model.response(frame), model.weights(frame), start,
+      offset = fit$offset, family = fit$family
+    )
   }
   noting_warnings(refit(), glm_warnings)$warned
 }

@@ -1,6 +1,7 @@
 # Base R has no Independence Rule. Each feature gets its own one-way lm, and the densities are multiplied.
 answer_independence <- function(x, g, new, prior = NULL, shrinkage = 0) {
   g <- factor(g)
+  refusing(stopifnot(apply(x, 2, function(feature) any(tapply(feature, g, var) > 0))))
   if (is.null(prior)) prior <- as.vector(proportions(table(g)))
   kept <- rep_len(pmax(1 - shrinkage, 0), ncol(x))
   fits <- lapply(seq_len(ncol(x)), function(j) lm(x[, j] ~ g - 1))

@@ -62,7 +62,7 @@ def _minimise(source: Source, example: tuple[int, int]) -> Agreement:
     for name, power in (("squared", 2), ("absolute", 1)):
         rivals = np.concatenate([[best[name]], best[name] + np.array([-1e-3, 1e-3]), inputs["y"]])
         losses = np.abs(rivals[:, None] - inputs["y"]) ** power @ inputs["weights"]
-        facts[f"least_{name}_loss"] = losses[0] <= losses * (1 + tolerance.ROUNDING)
+        facts[f"least_{name}_loss"] = losses[0] <= losses + tolerance.ROUNDING * losses.max()
     return true_that(**facts)
 
 

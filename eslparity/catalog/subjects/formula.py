@@ -8,8 +8,8 @@ import pandas as pd
 from hypothesis import strategies as st
 
 from eslparity.catalog.entry import ClosedForm, Entry
-from eslparity.catalog.formula import FORMULA
 from eslparity.catalog.law import Law, ask, carries_over, unchanged
+from eslparity.catalog.methods.formula import FORMULA
 from eslparity.catalog.samples import Sample, seeds
 from eslparity.parity import Agreement, Case, Source, Values
 

@@ -7,9 +7,9 @@ import numpy as np
 
 from eslparity.catalog.course import course_data
 from eslparity.catalog.entry import ClosedForm, Entry
-from eslparity.catalog.glm import GLM
 from eslparity.catalog.invariances import Invariances
 from eslparity.catalog.law import ask, carries_over, equal
+from eslparity.catalog.methods.glm import GLM
 from eslparity.catalog.samples import Sample, samples
 from eslparity.parity import Agreement, Case, Source, Values
 

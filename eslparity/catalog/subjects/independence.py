@@ -13,7 +13,7 @@ from eslparity.catalog import textbook
 from eslparity.catalog.entry import ClosedForm, Entry
 from eslparity.catalog.invariances import Invariances
 from eslparity.catalog.law import Law, ask, true_that
-from eslparity.catalog.quantities import label_rule, label_texts
+from eslparity.catalog.methods.quantities import label_rule, label_texts
 from eslparity.catalog.samples import Sample, mixing, normals, samples, seeds
 from eslparity.parity import Agreement, Case, Close, Method, Rules, Source, Values, tolerance
 from eslparity.rng import RStream

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 
 from eslparity import models
-from eslparity.catalog.conditioning import Conditioning, Problem
 from eslparity.catalog.entry import ClosedForm, Entry
 from eslparity.catalog.invariances import Invariances
 from eslparity.catalog.law import ask, equal
-from eslparity.catalog.quantities import label_rule, label_texts
+from eslparity.catalog.methods.conditioning import Conditioning, Problem
+from eslparity.catalog.methods.quantities import label_rule, label_texts
 from eslparity.catalog.samples import Sample, samples
 from eslparity.parity import Agreement, Case, Close, Method, Rules, Source, Values
 

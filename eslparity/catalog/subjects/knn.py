@@ -10,7 +10,7 @@ from eslparity.catalog.course import course_model
 from eslparity.catalog.entry import ClosedForm, Entry
 from eslparity.catalog.invariances import Invariances
 from eslparity.catalog.law import ask, equal
-from eslparity.catalog.quantities import label_rule, label_texts, with_stream
+from eslparity.catalog.methods.quantities import label_rule, label_texts, with_stream
 from eslparity.catalog.samples import Sample, samples
 from eslparity.parity import Agreement, Case, Close, Method, Rules, Source, Values, WithinErrorBars
 from eslparity.rng import RStream

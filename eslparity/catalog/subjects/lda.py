@@ -6,10 +6,10 @@ from functools import partial
 import numpy as np
 
 from eslparity.catalog import textbook
-from eslparity.catalog.discriminant import LDA
 from eslparity.catalog.entry import ClosedForm, Entry
 from eslparity.catalog.invariances import Invariances
 from eslparity.catalog.law import Law, ask, equal
+from eslparity.catalog.methods.discriminant import LDA
 from eslparity.catalog.samples import Sample, samples
 from eslparity.parity import Agreement, Case, Source, Values
 

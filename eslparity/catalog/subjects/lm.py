@@ -11,7 +11,7 @@ from eslparity.catalog.course import course_data
 from eslparity.catalog.entry import ClosedForm, Entry
 from eslparity.catalog.invariances import Invariances
 from eslparity.catalog.law import Law, ask, carries_over, equal, true_that
-from eslparity.catalog.lm import LM
+from eslparity.catalog.methods.lm import LM
 from eslparity.catalog.samples import Sample, samples, seeds
 from eslparity.parity import Agreement, Case, Method, Source, Values, worst
 from eslparity.rng import RStream

@@ -6,9 +6,9 @@ from functools import partial
 import numpy as np
 
 from eslparity.catalog import textbook
-from eslparity.catalog.discriminant import QDA
 from eslparity.catalog.entry import ClosedForm, Entry
 from eslparity.catalog.invariances import Invariances
+from eslparity.catalog.methods.discriminant import QDA
 from eslparity.catalog.samples import Sample, samples
 from eslparity.parity import Case, Values
 

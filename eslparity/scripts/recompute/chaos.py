@@ -9,7 +9,7 @@ import itertools
 import numpy as np
 
 from eslparity.arrays import Floats
-from eslparity.catalog.glm import GLM
+from eslparity.catalog.methods.glm import GLM
 from eslparity.parity import Answer, Case, tolerance
 from eslparity.parity.wobble import Wobble
 from eslparity.scripts.captures import Fit

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from eslparity import models
-from eslparity.catalog.discriminant import LDA, QDA
+from eslparity.catalog.methods.discriminant import LDA, QDA
 from eslparity.models.discriminant import classify, linear_log_density
 from eslparity.parity import Agreement
 from eslparity.scripts.captures import Fit, Prediction

@@ -8,8 +8,8 @@ from scipy import special
 
 from eslparity import models
 from eslparity.arrays import Floats
-from eslparity.catalog.glm import GLM
-from eslparity.catalog.lm import LM
+from eslparity.catalog.methods.glm import GLM
+from eslparity.catalog.methods.lm import LM
 from eslparity.models.families import FAMILIES
 from eslparity.models.links import LINKS
 from eslparity.parity import Agreement, Method

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from eslparity import models
-from eslparity.catalog.conditioning import Conditioning, Problem
-from eslparity.catalog.quantities import coefficient_quantities, noting_warnings
+from eslparity.catalog.methods.conditioning import Conditioning, Problem
+from eslparity.catalog.methods.quantities import coefficient_quantities, noting_warnings
 from eslparity.models.families import FAMILIES
 from eslparity.models.links import LINKS
 from eslparity.parity import Close, Method, Rules, Values

@@ -7,11 +7,11 @@ import pandas as pd
 
 from eslparity import formula as fitting
 from eslparity import models
-from eslparity.catalog.conditioning import Problem
-from eslparity.catalog.discriminant import discriminant_quantities, discriminant_rules
-from eslparity.catalog.glm import glm_quantities, glm_rules
-from eslparity.catalog.lm import lm_quantities, lm_rules
-from eslparity.catalog.quantities import label_texts
+from eslparity.catalog.methods.conditioning import Problem
+from eslparity.catalog.methods.discriminant import discriminant_quantities, discriminant_rules
+from eslparity.catalog.methods.glm import glm_quantities, glm_rules
+from eslparity.catalog.methods.lm import lm_quantities, lm_rules
+from eslparity.catalog.methods.quantities import label_texts
 from eslparity.parity import Close, Method, Rules, Values
 
 _POLYNOMIAL_CONDITION = 1e3

@@ -8,7 +8,7 @@ import pandas as pd
 
 from eslparity import models
 from eslparity.arrays import Floats
-from eslparity.catalog.quantities import label_rule, label_texts, noting_warnings, with_stream
+from eslparity.catalog.methods.quantities import label_rule, label_texts, noting_warnings, with_stream
 from eslparity.models.labels import Labels
 from eslparity.models.linear_discriminant import SINGULAR
 from eslparity.parity import Close, Method, Rule, Rules, Values, tolerance

@@ -7,8 +7,8 @@ import numpy as np
 from scipy import special
 
 from eslparity import models
-from eslparity.catalog.conditioning import Conditioning, Problem
-from eslparity.catalog.quantities import coefficient_quantities
+from eslparity.catalog.methods.conditioning import Conditioning, Problem
+from eslparity.catalog.methods.quantities import coefficient_quantities
 from eslparity.parity import Close, Method, Rule, Rules, Values
 
 
