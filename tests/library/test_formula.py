@@ -45,6 +45,7 @@ DATA = pd.DataFrame(
         "y ~ log(z, 3) + log1p(z) + sin(x) + abs(x) + I(maybe | x > 0) + I(f == 0)",
         "y ~ poly(x, 3):g + poly(z, 2, raw = T) + scale(größe, scale = FALSE)",
         "y ~ as.factor(`if`) + factor(`2nd try`/2) + ordered(g)",
+        "y ~ g * ordered(g) + f * rank * I(rank == 2)",
         "y ~ cbind(x^2, z^2) + cbind(x, z^3)",
         "cbind(y, log(z)) ~ x",
         "I(y > 2) ~ x",

@@ -1,5 +1,6 @@
 """The formula method: any model from a formula and a frame, with its model matrix among the quantities."""
 
+import re
 from typing import Any
 
 import numpy as np
@@ -7,15 +8,17 @@ import pandas as pd
 
 from eslparity import formula as fitting
 from eslparity import models
+from eslparity.arrays import Floats
 from eslparity.catalog.methods.conditioning import Problem
 from eslparity.catalog.methods.discriminant import discriminant_quantities, discriminant_rules
 from eslparity.catalog.methods.glm import glm_quantities, glm_rules
 from eslparity.catalog.methods.lm import lm_quantities, lm_rules
 from eslparity.catalog.methods.quantities import label_texts
-from eslparity.parity import Close, Method, Rules, Values
+from eslparity.parity import Close, Method, Rules, Values, tolerance
 
 _POLYNOMIAL_CONDITION = 1e3
 """R gets poly's columns from the QR of a table of powers, which costs it up to this much."""
+_POLYNOMIAL_CONTRAST = re.compile(r"(\.[LQC]|\^\d+)(:|$)")
 
 
 def _compute(formula: str, data: pd.DataFrame, model: str, new: pd.DataFrame | None = None, **options: Any) -> Values:
@@ -34,10 +37,21 @@ def _compute(formula: str, data: pd.DataFrame, model: str, new: pd.DataFrame | N
     return values | (lm_quantities(fit, new) if model == "lm" else glm_quantities(fit, new))
 
 
+def _column_sizes(design: pd.DataFrame) -> Floats:
+    """R's contr.poly leaves about 1e-16 for a zero, and an interaction can keep only those rows.
+
+    Such a column is rounding error alone, so it takes the size of the matrix.
+    """
+    sizes = np.abs(np.asarray(design, dtype=float)).max(axis=0)
+    largest = sizes.max(initial=0.0)
+    has_contrast = np.array([bool(_POLYNOMIAL_CONTRAST.search(name)) for name in design.columns], dtype=bool)
+    return np.asarray(np.where(has_contrast & (sizes < tolerance.GROWTH * largest), largest, sizes))
+
+
 def _rules(inputs: Values, reference: Values) -> Rules:
     x = np.asarray(reference["design"], dtype=float)
     new = np.asarray(reference.get("new_design", x[:0]), dtype=float)
-    columns = Close.beside(np.abs(x).max(axis=0), _POLYNOMIAL_CONDITION)
+    columns = Close.beside(_column_sizes(reference["design"]), _POLYNOMIAL_CONDITION)
     rules = {"design": columns, "new_design": columns}
     if inputs["model"] in ("lda", "qda"):
         arrays = {"x": x, "g": np.ravel(reference["groups"]), "new": new, "seed": 1}
