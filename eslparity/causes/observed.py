@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from eslparity.parity import Agreement, Case, Close, Rule, Rules, TiedLabels, Values, compare_values, worst
+from eslparity.parity import Agreement, Case, Close, Rule, Rules, TiedLabels, Values, compare_values, tolerance, worst
 from eslparity.sources.estimator import is_classification, level_texts
 
 
@@ -43,12 +43,10 @@ def observable_rules(case: Case, reference: Values) -> Rules:
 
 
 def agreement(actual: Values, expected: Values, rules: Rules) -> Agreement:
-    """Over the quantities that both have. An estimator may say with a 0 what R says with NA: column dropped."""
+    """Over the quantities that both have."""
     shared = {name: expected[name] for name in actual if name in expected}
     dropped: dict[str, Any] = {
-        name: np.where(np.isnan(np.ravel(shared[name])) & (np.asarray(actual[name]) == 0), np.nan, actual[name])
-        for name in ("coef", "slopes")
-        if name in shared
+        name: _zeros_as_dropped(actual[name], shared[name]) for name in ("coef", "slopes") if name in shared
     }
     given = {**actual, **dropped}
 
@@ -58,6 +56,12 @@ def agreement(actual: Values, expected: Values, rules: Rules) -> Agreement:
         return compare_values(given, {name: shared[name]}, rules) if verdict.status == "excused" else verdict
 
     return worst(map(judged, shared)) if shared else compare_values(given, shared)
+
+
+def _zeros_as_dropped(coef: Any, expected: Any) -> Any:
+    """An estimator may say with a 0, to within rounding, what R says with NA: column dropped."""
+    rounding = tolerance.GROWTH * np.nanmax(np.abs(np.ravel(expected)), initial=0.0)
+    return np.where(np.isnan(np.ravel(expected)) & (np.abs(np.asarray(coef)) <= rounding), np.nan, coef)
 
 
 def scores_of(seen: Values) -> Any:

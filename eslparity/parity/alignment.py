@@ -7,6 +7,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from eslparity.parity import tolerance
+
 
 class MisalignedError(Exception):
     """The two values do not have the same elements."""
@@ -21,9 +23,9 @@ class Pair:
     axes: tuple[list[Any], ...]
 
     def describe(self, wrong: NDArray[np.bool_], badness: NDArray[Any] | None = None) -> str:
-        """Name the worst of the wrong elements, with both values."""
+        """Name the worst of the wrong elements, with both values. Of equals it is the first, whatever the rounding."""
         ranking = wrong if badness is None else np.where(wrong, np.nan_to_num(badness, nan=np.inf), -1)
-        at = np.unravel_index(np.argmax(ranking), wrong.shape)
+        at = np.unravel_index(np.argmax(ranking >= ranking.max() * (1 - tolerance.APPROXIMATION)), wrong.shape)
         labels = [axis[i] for axis, i in zip(self.axes, at, strict=True)] if self.axes else list(map(int, at))
         element = f"[{', '.join(map(str, labels))}]" if self.axes or wrong.size > 1 else ""
         count = f" ({wrong.sum()} of {wrong.size} elements differ)" if wrong.size > 1 else ""

@@ -127,3 +127,15 @@ def test_is_caught_with_its_cause(name):
 def test_strict_adds_the_conventions(like, estimator, failures):
     report = testing.audit(estimator, like=like, strict=True)
     assert {check.id.split("/")[-1]: check.cause for check in report.failures} == failures
+
+
+@pytest.mark.parametrize(("residue", "passes"), [(0.0, True), (4e-16, True), (1e-11, False)])
+def test_a_dropped_column_may_keep_a_rounding_error(residue, passes):
+    def without_constants(A, y):
+        kept = np.append(True, np.ptp(A[:, 1:], axis=0) > 0)
+        coef = np.full(A.shape[1], residue)
+        coef[kept] = np.linalg.lstsq(A[:, kept], y)[0]
+        return coef
+
+    report = testing.audit(lm(without_constants), like="lm", strict=True)
+    assert ("audit/lm/constant-column" not in [check.id for check in report.failures]) == passes

@@ -188,6 +188,11 @@ def test_labels_are_excused_only_where_the_scores_tie(actual, expected, status, 
     assert judge(list(actual), list(expected), rule) == Agreement(status, None, message)
 
 
+def test_rounding_does_not_choose_among_equally_wrong_elements():
+    assert judge([1.1, -2.0, -3.000000001], [1.0, 2.0, 3.0], Close()).message.startswith("q[1] is -2.0")
+    assert judge([1.1, -2.0, -3.001], [1.0, 2.0, 3.0], Close()).message.startswith("q[2] is -3.001")
+
+
 def test_the_worst_quantity_decides_and_every_failure_is_counted():
     expected = dict.fromkeys("abcdef", 1.0) | {"g": 2.0}
     actual = {"a": 1.0, "b": 1.1, "c": 1.01, "e": 2.0, "f": 3.0, "g": 2.1}

@@ -257,9 +257,11 @@ def test_a_profile_that_never_rises_far_enough_has_no_limit_on_that_side(r_oracl
     x, y = np.array([0.0, 0, 0, 0, 1, 1]), np.array([0.0, 1, 0, 1, 1, 1])
     for response in (y, 1 - y):
         limits = ep.glm(x, response, "binomial").confint(method="profile").to_numpy()
-        expected = r_oracle("unname(confint(glm(y ~ x, binomial)))", x=x, y=response)
-        assert np.isnan(limits).tolist() == np.isnan(expected).tolist() != np.zeros((2, 2)).tolist()
-        np.testing.assert_allclose(limits[0], expected[0], rtol=1e-6)
+        # The separated slope's other limit is rounding noise, which differs between processors.
+        in_r = "unname(confint(glm(y ~ x, binomial)))"
+        missing = r_oracle(f"is.na({in_r})", x=x, y=response)
+        assert np.isnan(limits).tolist() == missing.tolist() != np.zeros((2, 2)).tolist()
+        np.testing.assert_allclose(limits[0], r_oracle(f"{in_r}[1, ]", x=x, y=response), rtol=1e-6)
 
 
 def test_the_spline_of_a_profile_is_that_of_r(r_oracle):
