@@ -19,7 +19,7 @@ def in_python(case):
     module, name = next(
         (module, name)
         for module, loaded in sorted(sys.modules.items())
-        if module.startswith("eslparity.catalog.")
+        if module.startswith(("eslparity.catalog.methods.", "eslparity.catalog.subjects."))
         for name, value in vars(loaded).items()
         if value is case.method
     )

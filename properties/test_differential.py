@@ -37,7 +37,8 @@ def run_against_r(strategy, live_r, run_r):
 
 def outcome(result):
     if result.status == "excused":
-        return "excused (R's own answer moves)" if "last bit" in result.message else "excused (within the error bound)"
+        why = "R's own answer moves" if "answer moves" in result.message else "within the error bound"
+        return f"excused ({why})"
     return "refused by both" if result.message.startswith("both refuse") else result.status
 
 

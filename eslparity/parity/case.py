@@ -26,6 +26,8 @@ class Method:
     """From the inputs and the reference answer alone, so that the side under test cannot loosen them."""
     measured: tuple[str, ...] = ()
     """The inputs that hold measurements, whose last bit should not matter."""
+    by_row: tuple[str, ...] = ()
+    """The inputs with a row for each observation, whose order should not matter."""
 
 
 @dataclass(frozen=True)

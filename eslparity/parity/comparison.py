@@ -1,7 +1,8 @@
 """Hold one answer against another."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from eslparity.errors import EslparityError
@@ -94,8 +95,9 @@ def compare_values(
         if name not in actual:
             agreements.append(Agreement("fail", None, f"{name} is missing"))
             continue
-        agreement = _judge(actual[name], value, (rules or {}).get(name), approximate)
-        if agreement.status == "fail" and evidence and (excuse := evidence.excuse(name, actual[name])):
+        judge = partial(_judge, actual[name], rule=(rules or {}).get(name), approximate=approximate)
+        agreement = judge(value)
+        if agreement.status == "fail" and evidence and (excuse := _excuse(evidence, name, actual[name], judge)):
             agreement = replace(agreement, status="excused", message=f"{agreement.message}; {excuse}")
         agreements.append(replace(agreement, message=agreement.message and name + agreement.message))
     return worst(agreements)
@@ -118,6 +120,10 @@ def _judge(actual: Any, expected: Any, rule: Rule | None, approximate: bool) -> 
         return Agreement("fail", None, str(problem))
     rule = rule or strictest_rule(pair)
     return (rule.approximate() if approximate and isinstance(rule, Close) else rule).judge(pair)
+
+
+def _excuse(evidence: Wobble, name: str, actual: Any, judge: Callable[[Any], Agreement]) -> str | None:
+    return evidence.excuse(name, actual) or evidence.excuse_by_order(name, lambda other: judge(other).status == "pass")
 
 
 def _compare_refusals(actual: Answer, expected: Answer, evidence: Wobble | None) -> Agreement:

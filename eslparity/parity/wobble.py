@@ -3,8 +3,11 @@
 Measurements are uncertain in their last bit at least. If a source's own answer moves when they are nudged
 by that much, the movement is rounding noise, and another source cannot be blamed for a difference of the
 same size. This covers what no condition number sees: a rank or a stopping rule decided on a knife's edge.
+
+Another order of the rows changes no input at all, and stirs the rounding of long sums more than a nudge does.
 """
 
+from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
@@ -40,6 +43,22 @@ class Wobble:
     def excuse_refusal(self) -> str | None:
         undecided = len({answer.refusal is None for answer in self._answers}) == 2
         return self._excuse if undecided else None
+
+    def excuse_by_order(self, name: str, agrees: Callable[[Any], bool]) -> str | None:
+        """The same, if the source gives a value that `agrees` when the rows come in another order."""
+        found = any(name in answer.values and agrees(answer.values[name]) for answer in self._reordered)
+        return f"{self._source.name}'s own answer moves to this when the rows change their order" if found else None
+
+    @cached_property
+    def _reordered(self) -> list[Answer]:
+        inputs = self._case.inputs
+        names = [name for name in self._case.method.by_row if inputs.get(name) is not None]
+        if not names:
+            return []
+        random = np.random.default_rng(0)
+        orders = (random.permutation(len(inputs[names[0]])) for _ in range(tolerance.WOBBLE_TRIALS))
+        cases = (self._case.changed(**{name: np.take(inputs[name], order, 0) for name in names}) for order in orders)
+        return [self._source.answer(case) for case in cases]
 
     @cached_property
     def _answers(self) -> list[Answer]:

@@ -305,6 +305,19 @@ def test_a_refusal_is_excused_only_on_a_knife_edge():
     assert check(CASE, wrong, refusing, "r", wobble=True).status == "fail"
 
 
+@pytest.mark.parametrize(
+    ("values", "status"),
+    [({"first": 4}, "excused"), ({"first": 3}, "fail"), ({"paired": 0}, "fail"), ({"rows": [4, 2, 0]}, "fail")],
+)
+def test_a_value_is_excused_if_the_reference_gives_it_for_another_order_of_the_rows(values, status):
+    method = Method("toy", "subject", dict, by_row=("x", "y", "weights"))
+    case = Case("id", method, {"x": np.array([[1], [2], [4]]), "y": [1, 10, 100], "weights": None})
+    theirs = Stub(lambda x, y, **_: Answer({"first": x[0, 0], "paired": x[:, 0] @ y, "rows": x[:, 0]}), "R")
+    result = check(case, Stub(Answer(values, partial=True)), theirs, "r", wobble=True)
+    moves = "; R's own answer moves to this when the rows change their order"
+    assert (result.status, result.message.endswith(moves)) == (status, status == "excused")
+
+
 def test_only_the_measurements_of_a_frame_are_nudged():
     frame, seen = pd.DataFrame({"measured": [0.3, 1.7], "code": [1.0, 3.0], "text": ["a", "b"]}), []
     spy = Stub(lambda x, **_: seen.append(x) or Answer({"a": 1}))

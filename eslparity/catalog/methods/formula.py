@@ -64,4 +64,4 @@ def _rules(inputs: Values, reference: Values) -> Rules:
     return {**rules, **glm_rules(problem, inputs.get("family", "gaussian"), inputs.get("link"), reference)}
 
 
-FORMULA = Method("formula", "formula", _compute, _rules, ("data",))
+FORMULA = Method("formula", "formula", _compute, _rules, ("data",), ("data",))
