@@ -188,6 +188,12 @@ def test_labels_are_excused_only_where_the_scores_tie(actual, expected, status, 
     assert judge(list(actual), list(expected), rule) == Agreement(status, None, message)
 
 
+@pytest.mark.parametrize("unit", [1e-6, 1.0, 1e6])
+def test_a_tie_is_relative_to_the_best_score(unit):
+    rule = TiedLabels(unit * np.array([[1, 0.999999, 0.999]]), ["a", "b", "c"])
+    assert [judge([label], ["a"], rule).status for label in "bc"] == ["excused", "fail"]
+
+
 def test_rounding_does_not_choose_among_equally_wrong_elements():
     assert judge([1.1, -2.0, -3.000000001], [1.0, 2.0, 3.0], Close()).message.startswith("q[1] is -2.0")
     assert judge([1.1, -2.0, -3.001], [1.0, 2.0, 3.0], Close()).message.startswith("q[2] is -3.001")
