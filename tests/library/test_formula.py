@@ -7,7 +7,7 @@ import pytest
 import eslparity as ep
 from eslparity import formula
 from eslparity.catalog.methods.formula import FORMULA
-from eslparity.parity import Case, check
+from eslparity.parity import Answer, Case, check, compare
 from eslparity.sources.native import Native
 
 ROW = np.arange(40)
@@ -58,6 +58,14 @@ def test_means_what_it_means_in_r(live_r, text):
     case = Case("formula", FORMULA, {"formula": text, "data": DATA, "model": "lm", "new": DATA[5:11]})
     result = check(case, Native(), live_r, "r")
     assert (result.status, result.message) == ("pass", "")
+
+
+def test_a_wrong_contrast_shows_beside_a_huge_column(live_r):
+    case = Case("formula", FORMULA, {"formula": "y ~ rank + I(1e15 * x)", "data": DATA, "model": "lm"})
+    ours, theirs = Native().answer(case), live_r.answer(case)
+    design = ours.values["design"].assign(**{"rank.L": 0.0})
+    assert not compare(case, ours, theirs).failed
+    assert compare(case, Answer({**ours.values, "design": design}), theirs).failed
 
 
 @pytest.mark.parametrize(

@@ -37,21 +37,23 @@ def _compute(formula: str, data: pd.DataFrame, model: str, new: pd.DataFrame | N
     return values | (lm_quantities(fit, new) if model == "lm" else glm_quantities(fit, new))
 
 
-def _column_sizes(design: pd.DataFrame) -> Floats:
+def _column_sizes(design: pd.DataFrame, coef: Any) -> Floats:
     """R's contr.poly leaves about 1e-16 for a zero, and an interaction can keep only those rows.
 
-    Such a column is rounding error alone, so it takes the size of the matrix.
+    Such a column is rounding error alone, and R drops it as aliased. It takes the size of the matrix.
     """
     sizes = np.abs(np.asarray(design, dtype=float)).max(axis=0)
-    largest = sizes.max(initial=0.0)
+    if coef is None:
+        return np.asarray(sizes)
+    largest, aliased = sizes.max(initial=0.0), pd.DataFrame(np.atleast_1d(coef)).isna().any(axis=1).to_numpy()
     has_contrast = np.array([bool(_POLYNOMIAL_CONTRAST.search(name)) for name in design.columns], dtype=bool)
-    return np.asarray(np.where(has_contrast & (sizes < tolerance.GROWTH * largest), largest, sizes))
+    return np.asarray(np.where(has_contrast & aliased & (sizes < tolerance.GROWTH * largest), largest, sizes))
 
 
 def _rules(inputs: Values, reference: Values) -> Rules:
     x = np.asarray(reference["design"], dtype=float)
     new = np.asarray(reference.get("new_design", x[:0]), dtype=float)
-    columns = Close.beside(_column_sizes(reference["design"]), _POLYNOMIAL_CONDITION)
+    columns = Close.beside(_column_sizes(reference["design"], reference.get("coef")), _POLYNOMIAL_CONDITION)
     rules = {"design": columns, "new_design": columns}
     if inputs["model"] in ("lda", "qda"):
         arrays = {"x": x, "g": np.ravel(reference["groups"]), "new": new, "seed": 1}
