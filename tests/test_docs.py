@@ -37,6 +37,12 @@ def test_examples_run(page, tmp_path, monkeypatch):
             names = example.globs
 
 
+def test_the_regression_test_in_the_readme_passes_in_a_file_of_its_own(r_oracle):
+    names = {}
+    exec(blocks(TOP / "README.md", "python")[0][1], names)
+    names["test_coefficients"](r_oracle)
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     targets = re.findall(r"(?:\]\(|src=\")(?!http|#)([^)#\"]+)", page.read_text(encoding="utf-8"))
