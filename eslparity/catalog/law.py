@@ -108,6 +108,12 @@ def equal(actual: Values, expected: Values, *, approximate: bool = False) -> Agr
     return compare_values(actual, arrays, rules, approximate=approximate)
 
 
+def same_moments(x: Any, fitted: Any, y: Any, *, approximate: bool) -> Agreement:
+    """X'fitted = X'y, with the intercept among the columns."""
+    columns = np.vstack([np.ones(len(y)), x.T])
+    return equal({"moments": columns @ np.asarray(fitted)}, {"moments": columns @ y}, approximate=approximate)
+
+
 def true_that(**facts: Any) -> Agreement:
     return compare_values(facts, {name: np.ones(np.shape(fact), dtype=bool) for name, fact in facts.items()})
 

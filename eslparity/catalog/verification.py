@@ -68,9 +68,9 @@ def verify(r: LiveR | RecordedR, pattern: str = "") -> Verification:
     if not checks:
         raise InputError(f"No check matches {pattern!r}. Try course, claim or a subject: {', '.join(ENTRIES)}.")
     claims = tuple(verdict for _, verdict in decided if verdict)
-    course = [each for each in checks if each.id in {case.id for case in course_cases().values()}]
+    course = {case.id: case for case in course_cases().values()}
     # The table refits every rule, so it is left out when our side cannot fit them.
-    if not course or not all(_is_answered(case) for case in course_cases().values()):
+    if not any(each.id in course for each in checks) or not all(map(_is_answered, course.values())):
         return Verification(r.info, tuple(checks), claims=claims)
     table = error_table(Native(), r)
     return Verification(r.info, tuple(checks), course=table, sign_slip=sign_slip(), claims=claims)

@@ -17,8 +17,8 @@ from eslparity.catalog.methods.glm import GLM
 from eslparity.catalog.methods.lm import LM
 from eslparity.errors import InputError
 from eslparity.formula.frame import ModelFrame, model_frame
-from eslparity.formula.syntax import Node, parse
-from eslparity.formula.terms import read_terms
+from eslparity.formula.syntax import Node
+from eslparity.formula.terms import parse_formula, read_terms
 from eslparity.formula.variables import Factor
 from eslparity.models.families import FAMILIES
 from eslparity.parity import Case
@@ -63,10 +63,7 @@ def prepare(
 ) -> Job:
     options = _options(model, family, link)
     formula = " ".join(formula.splitlines())  # R would end the expression there
-    tree = parse(formula)
-    if not tree.is_operator("~") or len(tree.operands) != 2:
-        raise InputError(f"{formula!r} is not of the form 'response ~ terms'. Write it as in 'y ~ x + z'.")
-    names = set(tree.names())
+    names = set(parse_formula(formula).names())
     with warnings.catch_warnings(action="ignore"):  # the fit repeats them
         table = read_table(path, Wanted(names, "." in names, partial(_labels, formula)), sheet=sheet, decimal=decimal)
         frame, kept = _model_frame(formula, table)

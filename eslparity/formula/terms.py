@@ -27,11 +27,15 @@ class Terms:
     intercept: bool
 
 
-def read_terms(formula: str, columns: Sequence[str]) -> Terms:
+def parse_formula(formula: str) -> Node:
     tree = parse(formula)
     if not tree.is_operator("~") or len(tree.operands) != 2:
         raise InputError(f"{formula!r} is not of the form 'response ~ terms'. Write it as in 'y ~ x + z'.")
-    response, right = tree.operands
+    return tree
+
+
+def read_terms(formula: str, columns: Sequence[str]) -> Terms:
+    response, right = parse_formula(formula).operands
     used = set(response.names())
     algebra = _Algebra([Node("name", column) for column in columns if column not in used])
     text, _ = algebra.write(right, 1)

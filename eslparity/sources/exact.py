@@ -1,6 +1,6 @@
 """The arbiter: lm, logistic regression and LDA from their definitions, in 80 digits, on small problems.
 
-It takes the inputs as the exact binary numbers that they are. It shares no code with our models.
+It takes the inputs as the exact binary numbers that they are. It shares no arithmetic with our models.
 """
 
 from collections.abc import Callable

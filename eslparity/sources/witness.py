@@ -7,13 +7,10 @@ import numpy as np
 
 from eslparity.parity import Answer, Case, Values
 
-_FAMILIES = {"binomial": "Binomial", "poisson": "Poisson", "gaussian": "Gaussian", "Gamma": "Gamma"}
-_LINKS = {"logit": "Logit", "probit": "Probit", "cloglog": "CLogLog", "log": "Log"}
-
 
 @dataclass(frozen=True)
 class Witness:
-    """For lm and glm cases of full rank, with an intercept and positive weights."""
+    """For lm and glm cases of full rank, with an intercept, positive weights and the default link."""
 
     name: str = "statsmodels"
 
@@ -38,13 +35,12 @@ def _linear(x: Any, y: Any, weights: Any = None, **unused: Any) -> Values:
     }
 
 
-def _generalized(x: Any, y: Any, family: str, link: str | None = None, offset: Any = None, **unused: Any) -> Values:
+def _generalized(x: Any, y: Any, family: str, offset: Any = None, **unused: Any) -> Values:
     """Standard errors are left out: R's come from the step before the last, which no other start reproduces."""
     from statsmodels.genmod import families
     from statsmodels.genmod.generalized_linear_model import GLM
 
-    links = [] if link is None else [getattr(families.links, _LINKS[link])()]
-    fit = GLM(y, _with_intercept(x), getattr(families, _FAMILIES[family])(*links), offset=offset).fit()
+    fit = GLM(y, _with_intercept(x), getattr(families, family.capitalize())(), offset=offset).fit()
     return {"coef": fit.params, "fitted": fit.mu, "deviance": fit.deviance, "aic": fit.aic}
 
 

@@ -60,8 +60,8 @@ response_of <- function(y) if (is.factor(y) || is.character(y)) labels_of(y) els
 describe_regression <- function(x, y, weights, offset, value) {
   if (is.null(x) || !ncol(x)) stop("the model has no coefficients")
   c(design(x), list(
-    y = response_of(y), response = deparse1(value$terms[[2L]]), weights = bare(weights),
-    offset = bare(offset), intercept = attr(value$terms, "intercept") == 1L
+    y = response_of(y), weights = bare(weights), offset = bare(offset),
+    intercept = attr(value$terms, "intercept") == 1L
   ))
 }
 

@@ -27,7 +27,7 @@ read_chunk <- function(chunk) {
   })
   statements <- c(statements, broken)
   for (i in seq_along(statements)) statements[[i]][c("number", "of")] <- list(i, length(statements))
-  lapply(statements, c, list(chunk = chunk$first_line, options = chunk$options))
+  lapply(statements, c, list(options = chunk$options))
 }
 
 parse_lines <- function(lines) {

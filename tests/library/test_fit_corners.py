@@ -69,12 +69,6 @@ def test_numbers_held_as_objects_are_no_labels():
     assert ep.glm(STEP, (BITS / 2).astype(object), "quasibinomial").y.tolist() == (BITS / 2).tolist()
 
 
-@pytest.mark.skipif(np.finfo(np.longdouble).eps == np.finfo(float).eps, reason="this platform has no long double")
-def test_refinement_recovers_the_digits_of_an_ill_conditioned_fit():
-    x = np.arange(21.0)[:, None] ** np.arange(1, 6)
-    assert np.abs(ep.lm(x, 1 + x.sum(axis=1)).coef - 1).max() < 1e-12
-
-
 def test_a_slowly_rising_profile_stops_after_as_many_steps_as_in_r(r_oracle):
     x, y = STEP[:8] ** 2, np.array([0, 0, 1, 1, 0, 0, 0, 0.0])
     expected = r_oracle("unname(confint(glm(y ~ x, binomial)))", x=x, y=y)

@@ -95,4 +95,4 @@ def _rules(inputs: Values, reference: Values) -> Rules:
     return glm_rules(problem, inputs["family"], inputs.get("link"), reference)
 
 
-GLM = Method("glm", "glm", _compute, _rules, ("x",), ("x", "y", "weights", "offset", "etastart", "mustart"))
+GLM = Method("glm", "glm", _compute, _rules, ("x",), ("x", "y", "weights", "offset"))

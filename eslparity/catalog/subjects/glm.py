@@ -8,7 +8,7 @@ import numpy as np
 from eslparity.catalog.course import course_data
 from eslparity.catalog.entry import ClosedForm, Entry
 from eslparity.catalog.invariances import Invariances
-from eslparity.catalog.law import ask, carries_over, equal
+from eslparity.catalog.law import ask, carries_over, same_moments
 from eslparity.catalog.methods.glm import GLM
 from eslparity.catalog.samples import Sample, samples
 from eslparity.parity import Agreement, Case, Source, Values
@@ -75,9 +75,7 @@ def _score_equations(source: Source, sample: Sample) -> Agreement:
     """At the maximum, and with no penalty, X'p = X'y."""
     case = _LOGIT.case(sample)
     x, y = case.inputs["x"], case.inputs["y"]
-    columns = np.vstack([np.ones(len(y)), x.T])
-    fitted = np.asarray(ask(source, case.changed(new=x), "predicted").values["predicted"])
-    return equal({"moments": columns @ fitted}, {"moments": columns @ y}, approximate=True)
+    return same_moments(x, ask(source, case.changed(new=x), "predicted").values["predicted"], y, approximate=True)
 
 
 ENTRY = Entry(

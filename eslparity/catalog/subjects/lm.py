@@ -10,7 +10,7 @@ from eslparity import models
 from eslparity.catalog.course import course_data
 from eslparity.catalog.entry import ClosedForm, Entry
 from eslparity.catalog.invariances import Invariances
-from eslparity.catalog.law import Law, ask, carries_over, equal, true_that
+from eslparity.catalog.law import Law, ask, carries_over, same_moments, true_that
 from eslparity.catalog.methods.lm import LM
 from eslparity.catalog.samples import Sample, samples, seeds
 from eslparity.parity import Agreement, Case, Method, Source, Values, worst
@@ -108,9 +108,7 @@ def _codings_that_matter(source: Source, example: tuple[int, int]) -> Agreement:
 def _normal_equations(source: Source, sample: Sample) -> Agreement:
     """The residuals are orthogonal to every column."""
     answer = ask(source, _REAL.case(sample).changed(new=sample.x))
-    columns = np.vstack([np.ones(len(sample.y)), sample.x.T])
-    moments = {"moments": columns @ np.asarray(answer.values["predicted"])}
-    return equal(moments, {"moments": columns @ sample.y}, approximate=answer.approximate)
+    return same_moments(sample.x, answer.values["predicted"], sample.y, approximate=answer.approximate)
 
 
 ENTRY = Entry(

@@ -9,7 +9,7 @@ from eslparity.catalog.methods.discriminant import LDA, QDA
 from eslparity.models.discriminant import classify, linear_log_density
 from eslparity.parity import Agreement
 from eslparity.scripts.captures import Fit, Prediction
-from eslparity.scripts.recompute.shared import NotChecked, agreement, stream_from
+from eslparity.scripts.recompute.shared import NotChecked, agreement, once_per_fit, stream_from
 
 
 def check_fit(fit: Fit) -> Agreement:
@@ -60,6 +60,7 @@ def _agreement(fit: Fit, new: Any, rng: object, ours: dict[str, Any], theirs: di
     return agreement(LDA if fit.model == "lda" else QDA, inputs, ours, theirs)
 
 
+@once_per_fit
 def _refit(fit: Fit) -> Any:
     settings = fit.settings
     if settings["method"] not in ("moment", "mle"):

@@ -1,7 +1,6 @@
 """lm, glm and their predictions."""
 
 from typing import Any
-from weakref import WeakKeyDictionary
 
 import numpy as np
 from scipy import special
@@ -16,9 +15,7 @@ from eslparity.parity import Agreement, Method
 from eslparity.scripts.captures import Facts, Fit, Prediction, vector
 from eslparity.scripts.recompute import chaos
 from eslparity.scripts.recompute.negative_binomial import NEAREST_FAMILY, fit_negative_binomial
-from eslparity.scripts.recompute.shared import NotChecked, agreement
-
-_REFITS: WeakKeyDictionary[Fit, Any] = WeakKeyDictionary()
+from eslparity.scripts.recompute.shared import NotChecked, agreement, once_per_fit
 
 
 def check_fit(fit: Fit) -> Agreement:
@@ -113,17 +110,15 @@ def _inputs(fit: Fit) -> dict[str, Any]:
     }
 
 
+@once_per_fit
 def _refit(fit: Fit) -> Any:
-    if fit not in _REFITS:
-        inputs = _inputs(fit)
-        if fit.model == "glm":
-            family, link = inputs["family"], inputs["link"]
-            if family not in FAMILIES or link not in FAMILIES[family].links:
-                raise NotChecked(f"eslparity has no {family} family with the {link} link")
-        if fit.facts.get("theta"):
-            if inputs.keys() & {"start", "etastart", "mustart"}:
-                raise NotChecked("eslparity does not recompute a negative binomial fit from given starting values")
-            _REFITS[fit] = fit_negative_binomial(fit.facts["theta"], inputs)
-        else:
-            _REFITS[fit] = getattr(models, fit.model)(inputs.pop("x"), inputs.pop("y"), **inputs)
-    return _REFITS[fit]
+    inputs = _inputs(fit)
+    if fit.model == "glm":
+        family, link = inputs["family"], inputs["link"]
+        if family not in FAMILIES or link not in FAMILIES[family].links:
+            raise NotChecked(f"eslparity has no {family} family with the {link} link")
+    if not fit.facts.get("theta"):
+        return getattr(models, fit.model)(inputs.pop("x"), inputs.pop("y"), **inputs)
+    if inputs.keys() & {"start", "etastart", "mustart"}:
+        raise NotChecked("eslparity does not recompute a negative binomial fit from given starting values")
+    return fit_negative_binomial(fit.facts["theta"], inputs)

@@ -1,11 +1,14 @@
 """What the recomputations have in common."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from eslparity.errors import InputError
 from eslparity.parity import Agreement, Answer, Case, Close, Method, Values, compare
 from eslparity.rng import RStream
+from eslparity.scripts.captures import Fit
 
 _STRICTEST = {"scaling": Close(up_to_sign=True), "scores": Close(up_to_sign=True)}
 
@@ -24,6 +27,18 @@ def agreement(method: Method, inputs: Values, ours: Values, theirs: Values) -> A
             break
     assert check.status in ("pass", "excused", "fail")
     return Agreement(check.status, check.digits, check.message)
+
+
+def once_per_fit(refit: Callable[[Fit], Any]) -> Callable[[Fit], Any]:
+    """A model serves its fit and all its predictions, and is freed with the script's captures."""
+    models: WeakKeyDictionary[Fit, Any] = WeakKeyDictionary()
+
+    def remembered(fit: Fit) -> Any:
+        if fit not in models:
+            models[fit] = refit(fit)
+        return models[fit]
+
+    return remembered
 
 
 def stream_from(seed: Any) -> RStream | None:
