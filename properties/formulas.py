@@ -3,7 +3,7 @@
 import pandas as pd
 from hypothesis import strategies as st
 
-from eslparity.catalog.methods.formula import FORMULA
+from eslparity.methods.formula import FORMULA
 from eslparity.parity import Case
 from properties.generated import NEW, randoms, sometimes
 

@@ -4,15 +4,15 @@ import numpy as np
 from hypothesis import strategies as st
 from scipy.special import expit
 
-from eslparity.catalog.methods.discriminant import LDA, QDA
-from eslparity.catalog.methods.glm import GLM
-from eslparity.catalog.methods.lm import LM
+from eslparity.catalog.independence import INDEPENDENCE
+from eslparity.catalog.indicator import INDICATOR
+from eslparity.catalog.knn import KNN
+from eslparity.catalog.rng import RNG
+from eslparity.catalog.rng import draw as call
 from eslparity.catalog.samples import seeds
-from eslparity.catalog.subjects.independence import INDEPENDENCE
-from eslparity.catalog.subjects.indicator import INDICATOR
-from eslparity.catalog.subjects.knn import KNN
-from eslparity.catalog.subjects.rng import RNG
-from eslparity.catalog.subjects.rng import draw as call
+from eslparity.methods.discriminant import LDA, QDA
+from eslparity.methods.glm import GLM
+from eslparity.methods.lm import LM
 from eslparity.models.families import FAMILIES
 from eslparity.parity import Case
 

@@ -9,7 +9,7 @@ import pandas as pd
 def in_r(case, run_r):
     literal = run_r("deparse1(inputs, control = c('all', 'hexNumeric'))", inputs=case.inputs)
     return (
-        'for (file in Sys.glob("r_reference/answers/*.R")) source(file)\n'
+        'for (file in Sys.glob("r_reference/methods/*.R")) source(file)\n'
         f'theirs <- answer("{case.method.name}", {literal})\n'
         "str(theirs)\n"
     )
@@ -19,7 +19,7 @@ def in_python(case):
     module, name = next(
         (module, name)
         for module, loaded in sorted(sys.modules.items())
-        if module.startswith(("eslparity.catalog.methods.", "eslparity.catalog.subjects."))
+        if module.startswith(("eslparity.methods.", "eslparity.catalog."))
         for name, value in vars(loaded).items()
         if value is case.method
     )

@@ -3,7 +3,7 @@
 import pytest
 from hypothesis import given, settings
 
-from eslparity.catalog.verification import ENTRIES
+from eslparity.catalog.entries import ENTRIES
 from eslparity.sources.native import Native
 
 LAWS = [law for entry in ENTRIES.values() for law in entry.laws]

@@ -2,7 +2,7 @@
 
 import pytest
 
-from eslparity.catalog.verification import ENTRIES
+from eslparity.catalog.entries import ENTRIES
 from eslparity.parity import check
 from eslparity.sources.native import Native
 

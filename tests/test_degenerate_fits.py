@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from eslparity.catalog.methods.formula import FORMULA
+from eslparity.methods.formula import FORMULA
 from eslparity.parity import Answer, Case, compare
 from eslparity.sources.native import Native
 

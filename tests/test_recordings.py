@@ -5,13 +5,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from eslparity.catalog.verification import r_cases
 from eslparity.errors import RecordingError
 from eslparity.parity import check
 from eslparity.r.text import tree_from_json
 from eslparity.sources import recorded
 from eslparity.sources.live import answer_from
 from eslparity.sources.recorded import RECORDINGS, RecordedR, record
+from eslparity.verify.verification import r_cases
 
 CASES = {case.id: case for case in r_cases()}
 PLAIN = CASES["lm/plain"]

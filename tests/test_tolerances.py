@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from eslparity.catalog.verification import ENTRIES
+from eslparity.catalog.entries import ENTRIES
 from eslparity.parity import Answer, compare
 from eslparity.sources.recorded import RecordedR
 

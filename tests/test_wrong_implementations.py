@@ -9,11 +9,12 @@ from scipy.special import ndtri
 from typer.testing import CliRunner
 
 from eslparity import cli, models, theory
-from eslparity.catalog.verification import ENTRIES, verify
+from eslparity.catalog.entries import ENTRIES
 from eslparity.formula import layout, terms
 from eslparity.models import irls, linear, neighbours, solver
 from eslparity.rng import normal, weighted
 from eslparity.sources.recorded import RecordedR
+from eslparity.verify.verification import verify
 
 
 def calling(owner, name, **forced):

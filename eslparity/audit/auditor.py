@@ -15,7 +15,7 @@ from eslparity.audit import plan
 from eslparity.audit.report import AuditReport
 from eslparity.catalog.audit_cases import METHODS, boundary_rows, cases
 from eslparity.catalog.law import Law, try_law
-from eslparity.causes import Cause, agreement, explain, observable, observable_rules
+from eslparity.causes import Cause, agreement, explain, observable, observable_comparisons
 from eslparity.errors import InputError
 from eslparity.parity import Agreement, Answer, Case, Check, Values, compare, tolerance
 from eslparity.parity.report import Way
@@ -107,7 +107,7 @@ class Auditor:
         fresh, used = self._source.answer(case), replace(self._source, used_on=other).answer(case)
         if refusal := fresh.refusal or used.refusal:
             return self._outcome(case, "property", Agreement("fail", None, refusal))
-        verdict = agreement(used.values, fresh.values, observable_rules(case, Native().answer(case).values))
+        verdict = agreement(used.values, fresh.values, observable_comparisons(case, Native().answer(case).values))
         message = verdict.message and f"after an earlier fit to other data, {verdict.message}"
         return self._outcome(case, "property", replace(verdict, message=message))
 
@@ -134,7 +134,7 @@ class Auditor:
             return False
         longer = self._source.run_longer()
         settled = longer.answer(case).values if longer else actual
-        return agreement(settled, actual, observable_rules(case, reference)).status == "pass"
+        return agreement(settled, actual, observable_comparisons(case, reference)).status == "pass"
 
     @cached_property
     def _is_penalised(self) -> bool:
@@ -170,7 +170,7 @@ class _Listening:
 
 
 def _held_against(case: Case, actual: Values, reference: Values) -> Agreement:
-    return agreement(actual, observable(case, reference), observable_rules(case, reference))
+    return agreement(actual, observable(case, reference), observable_comparisons(case, reference))
 
 
 def _explained(check: Check, cause: Cause | None) -> Outcome:

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from eslparity.catalog.audit_cases import METHODS, cases, with_boundary_rows, without_ties
+from eslparity.catalog.entries import ENTRIES
 from eslparity.catalog.invariances import Invariances
 from eslparity.catalog.law import Law
 from eslparity.catalog.samples import Sample, samples
-from eslparity.catalog.verification import ENTRIES
 from eslparity.causes.classifiers import vote_shares
 from eslparity.parity import Case, Values
 

@@ -10,12 +10,12 @@ from scipy import special
 
 from eslparity.arrays import Floats
 from eslparity.catalog import textbook
-from eslparity.catalog.methods.discriminant import LDA, QDA
-from eslparity.catalog.methods.glm import GLM
-from eslparity.catalog.methods.lm import LM
+from eslparity.catalog.independence import INDEPENDENCE
+from eslparity.catalog.knn import KNN
 from eslparity.catalog.samples import Sample, normals
-from eslparity.catalog.subjects.independence import INDEPENDENCE
-from eslparity.catalog.subjects.knn import KNN
+from eslparity.methods.discriminant import LDA, QDA
+from eslparity.methods.glm import GLM
+from eslparity.methods.lm import LM
 from eslparity.parity import Case, Method, Values
 from eslparity.rng import RStream
 

@@ -75,11 +75,11 @@ def _compute(rule: str, train_seed: int, test_seed: int, typed: Any = None) -> V
 
 
 def course_cases() -> dict[str, Case]:
-    rules = {"x": Close.beside(1.0), "scaling": Close(up_to_sign=True)}
+    comparisons = {"x": Close.beside(1.0), "scaling": Close(up_to_sign=True)}
     return {
         rule: Case(
             f"course/{rule}",
-            Method("course", subject, _compute, lambda *_: rules),
+            Method("course", subject, _compute, lambda *_: comparisons),
             {"rule": rule, "train_seed": TRAIN_SEED, "test_seed": TEST_SEED}
             | ({"typed": TYPED_LINE} if rule == "typed" else {}),
         )

@@ -9,7 +9,7 @@ import numpy as np
 from hypothesis import HealthCheck, Phase, configuration, given, settings
 from hypothesis.strategies import SearchStrategy
 
-from eslparity.parity import Agreement, Answer, Case, Check, Close, Rules, Source, Values, compare_values, worst
+from eslparity.parity import Agreement, Answer, Case, Check, Close, Comparisons, Source, Values, compare_values, worst
 
 QUICK = 12
 
@@ -100,12 +100,12 @@ def carries_over(before: Answer, after: Answer, changes: Mapping[str, Callable[[
 def equal(actual: Values, expected: Values, *, approximate: bool = False) -> Agreement:
     """To within rounding, beside the largest element of each quantity."""
     arrays = {name: np.asarray(value) for name, value in expected.items()}
-    rules: Rules = {
+    comparisons: Comparisons = {
         name: Close.beside(np.abs(value).max(initial=0.0), _EXAMPLES_CONDITION)
         for name, value in arrays.items()
         if value.dtype.kind == "f"
     }
-    return compare_values(actual, arrays, rules, approximate=approximate)
+    return compare_values(actual, arrays, comparisons, approximate=approximate)
 
 
 def same_moments(x: Any, fitted: Any, y: Any, *, approximate: bool) -> Agreement:

@@ -2,6 +2,6 @@
 
 from eslparity.causes.codes import FIXES, Cause
 from eslparity.causes.diagnosis import explain
-from eslparity.causes.observed import agreement, observable, observable_rules
+from eslparity.causes.observed import agreement, observable, observable_comparisons
 
-__all__ = ["FIXES", "Cause", "agreement", "explain", "observable", "observable_rules"]
+__all__ = ["FIXES", "Cause", "agreement", "explain", "observable", "observable_comparisons"]

@@ -9,9 +9,9 @@ import numpy as np
 
 from eslparity.causes.classifiers import gaussian_refits, neighbour_refits
 from eslparity.causes.codes import Cause, Refit
-from eslparity.causes.observed import agreement, observable, observable_rules, scores_of
+from eslparity.causes.observed import agreement, observable, observable_comparisons, scores_of
 from eslparity.causes.regressions import Regression
-from eslparity.parity import Case, Rules, Values, tolerance
+from eslparity.parity import Case, Comparisons, Values, tolerance
 from eslparity.sources.estimator import Estimator
 
 
@@ -23,12 +23,12 @@ def explain(
     `estimator`, which gave that answer, is run for longer to see whether it had merely stopped early. With
     `any_penalty` a penalty's strength is fitted, which proves nothing where there is only one slope to shrink.
     """
-    expected, rules = observable(case, reference), observable_rules(case, reference)
+    expected, comparisons = observable(case, reference), observable_comparisons(case, reference)
 
     def matching(values: Values) -> Cause | None:
         for cause, refit in _refits(case, reference, values if any_penalty else {}):
             # A descent that stalls also leaves out the small singular values, but only roughly.
-            if _reproduces(refit, values, expected, rules, roughly=cause.code != "rank-cutoff"):
+            if _reproduces(refit, values, expected, comparisons, roughly=cause.code != "rank-cutoff"):
                 return cause
         return None
 
@@ -39,7 +39,7 @@ def explain(
         return None
     settled = {name: answered[name] for name in actual}
     settings = ", ".join(f"{name}={value!r}" for name, value in longer.changes.items())
-    if _reproduces(expected, settled, actual, rules):
+    if _reproduces(expected, settled, actual, comparisons):
         return Cause(("not-converged",), f"With {settings} the difference goes away.")
     if (cause := matching(settled)) and cause.code != "not-converged":
         evidence = f"{cause.evidence.removesuffix('.')}, once the estimator runs to convergence ({settings})."
@@ -47,13 +47,13 @@ def explain(
     return None
 
 
-def _reproduces(refit: Values, actual: Values, rival: Values, rules: Rules, roughly: bool = True) -> bool:
+def _reproduces(refit: Values, actual: Values, rival: Values, comparisons: Comparisons, roughly: bool = True) -> bool:
     """`refit` has every quantity of `actual`, and agrees with it or, `roughly`, closes all but a trace of the gap."""
     if not actual.keys() <= refit.keys():
         return False
     numbers = {name: value for name, value in actual.items() if name != "labels"}
-    fits = not numbers or agreement(numbers, refit, rules).status == "pass"
-    if "labels" in actual and (not numbers or agreement(numbers, rival, rules).status == "pass"):
+    fits = not numbers or agreement(numbers, refit, comparisons).status == "pass"
+    if "labels" in actual and (not numbers or agreement(numbers, rival, comparisons).status == "pass"):
         return fits and np.array_equal(actual["labels"], refit["labels"])  # the labels are all there is to explain
     left, whole = _gap(actual, refit), _gap(actual, rival)
     is_near = (fits and left < whole / 2) or (roughly and left < tolerance.MEANINGFUL * min(whole, 1.0))

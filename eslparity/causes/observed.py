@@ -5,7 +5,18 @@ from typing import Any
 
 import numpy as np
 
-from eslparity.parity import Agreement, Case, Close, Rule, Rules, TiedLabels, Values, compare_values, tolerance, worst
+from eslparity.parity import (
+    Agreement,
+    Case,
+    Close,
+    Comparison,
+    Comparisons,
+    TiedLabels,
+    Values,
+    compare_values,
+    tolerance,
+    worst,
+)
 from eslparity.sources.estimator import is_classification, level_texts
 
 
@@ -25,24 +36,24 @@ def observable(case: Case, values: Values) -> dict[str, Any]:
     return seen
 
 
-def observable_rules(case: Case, reference: Values) -> Rules:
-    """The method's own rules, from the reference alone, carried over to the quantities of `observable`."""
-    rules: dict[str, Rule] = dict(case.method.rules(case.inputs, reference))
-    if isinstance(coef := rules.get("coef"), Close):
+def observable_comparisons(case: Case, reference: Values) -> Comparisons:
+    """The method's own comparisons, from the reference alone, carried over to the quantities of `observable`."""
+    comparisons: dict[str, Comparison] = dict(case.method.comparisons(case.inputs, reference))
+    if isinstance(coef := comparisons.get("coef"), Close):
         for name, part in (("slopes", slice(1, None)), ("intercept", slice(1))):
-            rules[name] = replace(coef, noise=np.ravel(coef.noise)[part], scale=np.ravel(coef.scale)[part])
+            comparisons[name] = replace(coef, noise=np.ravel(coef.noise)[part], scale=np.ravel(coef.scale)[part])
     if not is_classification(case):
-        return rules
-    if isinstance(own := rules.get("posterior", rules.get("predicted")), Close):
+        return comparisons
+    if isinstance(own := comparisons.get("posterior", comparisons.get("predicted")), Close):
         # One of two probabilities is often computed as 1 - p, which is right only beside 1.
         beside_one = replace(own, noise=np.add(own.noise, 1.0), scale=1.0)
-        rules |= dict.fromkeys(("predicted", "first_class_share", "posterior", "posterior_from_coef"), beside_one)
+        comparisons |= dict.fromkeys(("predicted", "first_class_share", "posterior", "posterior_from_coef"), beside_one)
     if (scores := scores_of(observable(case, reference))) is not None:
-        rules["labels"] = TiedLabels(scores, level_texts(case).tolist())
-    return rules
+        comparisons["labels"] = TiedLabels(scores, level_texts(case).tolist())
+    return comparisons
 
 
-def agreement(actual: Values, expected: Values, rules: Rules) -> Agreement:
+def agreement(actual: Values, expected: Values, comparisons: Comparisons) -> Agreement:
     """Over the quantities that both have."""
     shared = {name: expected[name] for name in actual if name in expected}
     dropped: dict[str, Any] = {
@@ -51,9 +62,9 @@ def agreement(actual: Values, expected: Values, rules: Rules) -> Agreement:
     given = {**actual, **dropped}
 
     def judged(name: str) -> Agreement:
-        verdict = compare_values(given, {name: shared[name]}, rules, approximate=True)
+        verdict = compare_values(given, {name: shared[name]}, comparisons, approximate=True)
         # The room left for a stopping rule is no evidence that a case has no single answer. Only rounding is.
-        return compare_values(given, {name: shared[name]}, rules) if verdict.status == "excused" else verdict
+        return compare_values(given, {name: shared[name]}, comparisons) if verdict.status == "excused" else verdict
 
     return worst(map(judged, shared)) if shared else compare_values(given, shared)
 

@@ -8,9 +8,9 @@ import numpy as np
 from scipy import optimize
 
 from eslparity.arrays import Floats
-from eslparity.catalog.methods.conditioning import Problem
 from eslparity.causes.codes import Refit, refitted
 from eslparity.causes.observed import observable
+from eslparity.methods.conditioning import Problem
 from eslparity.models.families import FAMILIES
 from eslparity.models.links import LINKS
 from eslparity.parity import Case, Values, tolerance

@@ -13,9 +13,9 @@ from typing import Annotated
 
 import typer
 
+from eslparity.check.limits import Settings
 from eslparity.cli.output import AsJson, HtmlFile, finish, require_writable
 from eslparity.errors import EslparityError, InputError
-from eslparity.scripts.limits import Settings
 
 _LEAST_GIGABYTES = 0.1
 
@@ -51,8 +51,8 @@ def check(
     Each script runs in a scratch copy of its folder, so yours is unchanged unless the script writes there by
     an absolute path. This is not a security sandbox: a script can do whatever you can.
     """
-    from eslparity.scripts.batch import check_scripts
-    from eslparity.scripts.document import find_scripts
+    from eslparity.check.batch import check_scripts
+    from eslparity.check.document import find_scripts
 
     _require_at_least("--timeout", timeout, 0.1)
     _require_at_least("--memory", memory, _LEAST_GIGABYTES)
@@ -90,7 +90,7 @@ def _require_at_least(option: str, value: float, least: float) -> None:
 
 
 def _require_outputs(scripts: Sequence[Path], csv: Path | None, html: Path | None) -> None:
-    from eslparity.scripts.document import SUFFIXES
+    from eslparity.check.document import SUFFIXES
 
     if csv and html and csv.resolve() == html.resolve():
         raise InputError(f"--csv and --html both name {csv}. Give each its own file.")

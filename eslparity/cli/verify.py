@@ -27,11 +27,11 @@ def verify(
 ) -> None:
     """Check every model and formula against R, closed forms and properties."""
     require_writable(html)
-    from eslparity.catalog.verification import verify
     from eslparity.r.session import RSession
     from eslparity.render import verification
     from eslparity.sources.live import LiveR
     from eslparity.sources.recorded import RecordedR
+    from eslparity.verify.verification import verify
 
     with ExitStack() as stack:
         live = r == RMode.LIVE or (r == RMode.AUTO and _r_is_installed())
@@ -49,10 +49,10 @@ def record(
     folder: Annotated[Path | None, typer.Option("--to", help="Write here, and leave the shipped ones alone.")] = None,
 ) -> None:
     """Record R's answers under r_reference/, for verify and audit to use without R."""
-    from eslparity.catalog.verification import r_cases
     from eslparity.r.session import RSession
     from eslparity.sources.live import LiveR
     from eslparity.sources.recorded import RECORDINGS, record
+    from eslparity.verify.verification import r_cases
 
     with RSession() as session:
         cases = r_cases()

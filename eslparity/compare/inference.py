@@ -10,7 +10,7 @@ from scipy import special, stats
 from eslparity.causes import Cause, agreement
 from eslparity.causes.codes import Refit, refitted
 from eslparity.causes.regressions import Regression
-from eslparity.parity import Case, Rules, Values, tolerance
+from eslparity.parity import Case, Comparisons, Values, tolerance
 from eslparity.sources.native import Native
 from eslparity.sources.peers import Statsmodels
 
@@ -25,8 +25,8 @@ _STOPPED = Cause(("stopping-rule",), "Run to full convergence the two agree: eac
 class Inference:
     """Explains statsmodels' answer, one quantity at a time."""
 
-    def __init__(self, case: Case, actual: Values, reference: Values, rules: Rules) -> None:
-        self._case, self._actual, self._reference, self._rules = case, actual, reference, rules
+    def __init__(self, case: Case, actual: Values, reference: Values, comparisons: Comparisons) -> None:
+        self._case, self._actual, self._reference, self._comparisons = case, actual, reference, comparisons
 
     def explain(self, name: str, known: Mapping[str, Cause | None]) -> Cause | None:
         """`known` has the causes found so far, for the quantities that differ."""
@@ -42,7 +42,7 @@ class Inference:
         return None
 
     def _agree(self, name: str, actual: Values, expected: Values) -> bool:
-        return name in actual and agreement({name: actual[name]}, expected, self._rules).status == "pass"
+        return name in actual and agreement({name: actual[name]}, expected, self._comparisons).status == "pass"
 
     @cached_property
     def _converged(self) -> Values:

@@ -11,15 +11,15 @@ import numpy as np
 import pandas as pd
 
 from eslparity import arrays
-from eslparity.catalog.methods.discriminant import LDA, QDA
-from eslparity.catalog.methods.formula import FORMULA
-from eslparity.catalog.methods.glm import GLM
-from eslparity.catalog.methods.lm import LM
 from eslparity.errors import InputError
 from eslparity.formula.frame import ModelFrame, model_frame
 from eslparity.formula.syntax import Node
 from eslparity.formula.terms import parse_formula, read_terms
 from eslparity.formula.variables import Factor
+from eslparity.methods.discriminant import LDA, QDA
+from eslparity.methods.formula import FORMULA
+from eslparity.methods.glm import GLM
+from eslparity.methods.lm import LM
 from eslparity.models.families import FAMILIES
 from eslparity.parity import Case
 from eslparity.tables import Table, Wanted, list_lines, read_table

@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from eslparity.causes import Cause, agreement, explain, observable, observable_rules
+from eslparity.causes import Cause, agreement, explain, observable, observable_comparisons
 from eslparity.compare.inference import Inference
 from eslparity.compare.job import Job
 from eslparity.compare.report import OURS, Comparison, Difference
 from eslparity.errors import FitWarning, InputError
-from eslparity.parity import Answer, Case, Check, RInfo, Rules, Values, compare, compare_values, correct_digits
+from eslparity.parity import Answer, Case, Check, Comparisons, RInfo, Values, compare, compare_values, correct_digits
 from eslparity.parity.report import Status, Way
 from eslparity.sources.estimator import Estimator
 from eslparity.sources.exact import Arbiter
@@ -85,10 +85,10 @@ def _our_checks(job: Job, answers: dict[str, Answer], r: LiveR | None, judge: "_
         return
     whole = replace(compare(case, answers[OURS], answers["R"], wobble=r), id=f"{case.id}/all")
     if answers["R"].refusal is None:
-        ours, rules = _as_arrays(answers[OURS].values), case.method.rules(case.inputs, answers["R"].values)
-        rules = {**rules, **({"predicted": rules["fitted"]} if "fitted" in rules else {})}
+        ours, comparisons = _as_arrays(answers[OURS].values), case.method.comparisons(case.inputs, answers["R"].values)
+        comparisons = {**comparisons, **({"predicted": comparisons["fitted"]} if "fitted" in comparisons else {})}
         for name in (name for name in SHOWN if name in judge.reference):
-            verdict = compare_values(ours, {name: judge.reference[name]}, rules)
+            verdict = compare_values(ours, {name: judge.reference[name]}, comparisons)
             status: Status = "excused" if verdict.status == "fail" and not whole.failed else verdict.status
             yield replace(whole, id=f"{case.id}/{name}", status=status, digits=verdict.digits, message=verdict.message)
     yield whole
@@ -112,7 +112,7 @@ class _Judge:
         # A quasi family has no likelihood, so R has no AIC to differ from.
         offered = [each for each in SHOWN if each in answer.values and not _is_absent(self._expected.get(each))]
         values = {each: answer.values[each] for each in offered}
-        verdicts = {each: agreement({each: values[each]}, self._expected, self._rules) for each in values}
+        verdicts = {each: agreement({each: values[each]}, self._expected, self._comparisons) for each in values}
         causes = self._causes(source, values, [each for each in values if verdicts[each].status == "fail"])
         return values, [
             (replace(blank, id=f"{blank.id}/{each}", **vars(verdict)), causes.get(each))
@@ -124,11 +124,13 @@ class _Judge:
         return observable(self.case, self.reference)
 
     @cached_property
-    def _rules(self) -> Rules:
-        return observable_rules(self.case, self.reference)
+    def _comparisons(self) -> Comparisons:
+        return observable_comparisons(self.case, self.reference)
 
     def _causes(self, source: Estimator | Statsmodels, values: Values, differing: list[str]) -> dict[str, Cause | None]:
-        inference = Inference(self.case, values, self.reference, self._rules) if source.name == STATSMODELS else None
+        inference = (
+            Inference(self.case, values, self.reference, self._comparisons) if source.name == STATSMODELS else None
+        )
         causes: dict[str, Cause | None] = {}
         if of_the_fit := [name for name in differing if name in _OF_THE_FIT]:
             fit = {name: values[name] for name in _OF_THE_FIT if name in values}

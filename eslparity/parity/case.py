@@ -4,13 +4,13 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Protocol
 
-from eslparity.parity.rules import Rules
+from eslparity.parity.comparisons import Comparisons
 
 Values = Mapping[str, Any]
 """Named scalars, arrays, Series or DataFrames. Series and DataFrames are aligned by their labels."""
 
 
-def _strictest(inputs: Values, reference: Values) -> Rules:
+def _strictest(inputs: Values, reference: Values) -> Comparisons:
     return {}
 
 
@@ -22,7 +22,7 @@ class Method:
     subject: str
     compute: Callable[..., Values]
     """Our own answer, from the inputs as keyword arguments."""
-    rules: Callable[[Values, Values], Rules] = _strictest
+    comparisons: Callable[[Values, Values], Comparisons] = _strictest
     """From the inputs and the reference answer alone, so that the side under test cannot loosen them."""
     measured: tuple[str, ...] = ()
     """The inputs that hold measurements, whose last bit should not matter."""

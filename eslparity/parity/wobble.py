@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 from eslparity.parity import tolerance
 from eslparity.parity.alignment import MisalignedError, align
 from eslparity.parity.case import Answer, Case, Source
-from eslparity.parity.rules import is_numeric, unequal
+from eslparity.parity.comparisons import is_numeric, unequal
 
 
 class Wobble:

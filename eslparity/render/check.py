@@ -7,10 +7,10 @@ import textwrap
 from rich.console import Console
 from rich.text import Text
 
+from eslparity.check.flags import count
+from eslparity.check.report import ScriptResult, ScriptsReport, SiteCheck
 from eslparity.parity import Finding
 from eslparity.render.text import printable
-from eslparity.scripts.flags import count
-from eslparity.scripts.report import ScriptResult, ScriptsReport, SiteCheck
 
 _STYLES = {"mistake": "bold red", "error": "bold magenta", "note": "yellow"}
 _FORMULA_STARTS = ("=", "+", "-", "@")

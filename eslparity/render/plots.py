@@ -11,7 +11,7 @@ from matplotlib.ticker import NullLocator, ScalarFormatter
 from eslparity import arrays, models, theory
 from eslparity.arrays import Floats, Ints
 from eslparity.catalog.course import TYPED_LINE, course_data, course_model, line_rule
-from eslparity.catalog.subjects.mixture import SEED
+from eslparity.catalog.mixture import SEED
 from eslparity.rng import RStream
 
 MixtureRule = Literal["least-squares", "15-nn", "1-nn", "bayes"]

@@ -6,10 +6,11 @@ from rich.padding import Padding
 from rich.table import Table
 
 from eslparity.catalog.course import Errors, TableRow
-from eslparity.catalog.verification import ENTRIES, Verification
+from eslparity.catalog.entries import ENTRIES
 from eslparity.parity import tolerance
 from eslparity.render.grid import WAYS, grid, verdict
 from eslparity.render.html import render_page
+from eslparity.verify.verification import Verification
 
 _LEGEND = (
     "Digits are the significant digits that agree in the worst element. Simulations must agree within"

@@ -9,7 +9,7 @@ from eslparity.r.values import Tree, from_r
 
 
 def answer_files() -> list[Path]:
-    return sorted((REFERENCE / "answers").glob("*.R"))
+    return sorted((REFERENCE / "methods").glob("*.R"))
 
 
 def answer_from(tree: Tree) -> Answer:

@@ -5,7 +5,8 @@ import sys
 
 import pytest
 
-from eslparity.catalog.verification import ENTRIES, verify
+from eslparity.catalog.entries import ENTRIES
+from eslparity.verify.verification import verify
 
 
 def test_without_r_it_uses_the_recordings_says_so_and_leaves_only_the_page(command, no_r, tmp_path):

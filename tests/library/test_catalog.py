@@ -2,8 +2,8 @@
 
 import pytest
 
-from eslparity.catalog.verification import planned_checks
 from eslparity.sources.recorded import RecordedR
+from eslparity.verify.verification import planned_checks
 
 PLANNED = list(planned_checks(RecordedR()))
 

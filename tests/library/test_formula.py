@@ -6,7 +6,7 @@ import pytest
 
 import eslparity as ep
 from eslparity import formula
-from eslparity.catalog.methods.formula import FORMULA
+from eslparity.methods.formula import FORMULA
 from eslparity.parity import Answer, Case, check, compare
 from eslparity.sources.native import Native
 

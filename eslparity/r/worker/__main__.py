@@ -68,7 +68,7 @@ def _run_script(rinterface: Any, trees: Any, reference: Path, request: Any, send
     base = rinterface.baseenv
     # Nothing that a script defines or attaches can mask a name that the driver uses.
     code = base["new.env"](parent=base)
-    for path in (reference / "bridge.R", *sorted(reference.glob("scripts/*.R"))):
+    for path in (reference / "bridge.R", *sorted(reference.glob("capture/*.R"))):
         base["sys.source"](str(path), code)
     callback = rinterface.rternalize(deliver)  # named, because R's handle does not keep it alive
     code["deliver"] = callback

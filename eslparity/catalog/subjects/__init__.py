@@ -1,1 +1,0 @@
-"""One module a subject: its methods, its cases for R, its closed forms and its laws."""

@@ -1,0 +1,51 @@
+"""What a rule has to say, before it is tied to a file."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from typing import TypeVar
+
+from eslparity.check.captures import Facts, Fit, Prediction
+from eslparity.parity.report import Severity
+
+Call = TypeVar("Call", Fit, Prediction)
+
+
+@dataclass(frozen=True)
+class Flag:
+    code: str
+    severity: Severity
+    at: Facts
+    """The event that it is about, for its `line` and `statement`."""
+    cause: str
+    effect: str = ""
+    fix: str = ""
+
+
+def mistake_if(changes_the_result: object) -> Severity:
+    return "mistake" if changes_the_result else "note"
+
+
+def labels_change(changed: float, labels: float) -> str:
+    if not changed:
+        return f"None of the {labels:,.0f} labels changes." if labels > 1 else "The label does not change."
+    return f"{changed:,.0f} of {count(labels, 'label')} change{'s' if changed == 1 else ''}."
+
+
+def count(number: float, noun: str) -> str:
+    return f"{number:,.0f} {noun}{'' if number == 1 else 's'}"
+
+
+def by_site(calls: Iterable[Call]) -> list[list[Call]]:
+    """The calls of each line, apart for each top-level statement that reached it."""
+    sites: dict[tuple[str, int, int], list[Call]] = {}
+    for call in calls:
+        sites.setdefault((call.facts["what"], call.facts["line"], call.facts["statement"]), []).append(call)
+    return list(sites.values())
+
+
+def in_most_calls(calls: Iterable[Call], examine: Callable[[Call], Flag | None]) -> Iterator[Flag]:
+    """One resample in a loop may show a pattern by chance, so most of the loop's calls must show it."""
+    for site in by_site(calls):
+        flags = [flag for flag in map(examine, site) if flag]
+        if 2 * len(flags) > len(site):
+            yield flags[0]

@@ -1,0 +1,92 @@
+"""Training and test rows are each scaled by their own centres and spreads."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from eslparity.arrays import Floats
+from eslparity.check.captures import Facts, Prediction, Run, vector
+from eslparity.check.flags import Flag, in_most_calls, labels_change, mistake_if
+from eslparity.check.refit import labels_from
+
+CODE = "scaled-separately"
+
+_EXACT = 1e-9
+_FEWEST_ROWS = 4
+
+
+def find(run: Run) -> Iterator[Flag]:
+    if any(draw["empirical"] for draw in run.events["draw"]):
+        return iter(())  # such draws are standardised by construction
+    return in_most_calls(run.predictions, lambda prediction: _examine(prediction, run))
+
+
+def _examine(prediction: Prediction, run: Run) -> Flag | None:
+    fit, test = prediction.fit, prediction.test
+    if fit is None or test is None or min(len(test.X), len(fit.rows.X)) < _FEWEST_ROWS:
+        return None
+    train = fit.rows.X
+    # By chance, no second sample has a mean of exactly 0. A grid has, and is symmetric about it.
+    if not any(_is_centred(x) or _spans_unit(x) for x in test.X.T):
+        return None
+    own = [j for j in fit.rows.features if _are_other_values(train[:, j], test.X[:, j])]
+    columns = [j for j in own if _is_centred(train[:, j]) and _is_centred(test.X[:, j])]
+    how = "mean and standard deviation"
+    if not columns:
+        columns, how = [j for j in own if _spans_unit(train[:, j]) and _spans_unit(test.X[:, j])], "range"
+        if len(columns) < max(2, len(own)):
+            return None
+    changed, effect = _effect(prediction, columns, run)
+    return Flag(
+        CODE,
+        mistake_if(changed),
+        prediction.facts,
+        f"The test rows were scaled by their own {how}, not by the training rows'.",
+        effect,
+        'Scale them as the training rows were: scale(test, attr(train, "scaled:center"), attr(train, "scaled:scale")).',
+    )
+
+
+def _are_other_values(train: Floats, test: Floats) -> bool:
+    ordered = np.sort(test)
+    symmetric = np.allclose(ordered + ordered[::-1], ordered[0] + ordered[-1], rtol=0, atol=_EXACT)
+    return not symmetric and len(np.unique(test)) > 2 and not np.isin(test.round(9), train.round(9)).all()
+
+
+def _is_centred(x: Floats) -> bool:
+    return bool(abs(x.mean()) < _EXACT * x.std())
+
+
+def _spans_unit(x: Floats) -> bool:
+    rare = max(2, 0.1 * len(x))
+    return bool(x.min() == 0 and x.max() == 1 and np.sum(x == 0) <= rare and np.sum(x == 1) <= rare)
+
+
+def _effect(prediction: Prediction, columns: list[int], run: Run) -> tuple[bool, str]:
+    assert prediction.fit
+    assert prediction.test
+    fit, given = prediction.fit, prediction.test.X
+    unknown = True, "The two sets are in different units, so the predictions are off."
+    mended = given.copy()
+    for j in fit.rows.features:
+        theirs, ours = (_scaling_of(x[:, j], run.events["scaling"]) for x in (given, fit.rows.X))
+        if theirs and ours:
+            mended[:, j] = (given[:, j] * theirs[1] + theirs[0] - ours[0]) / ours[1]
+        elif j in columns:
+            return unknown
+    before, after = labels_from(fit, fit.rows.X, given), labels_from(fit, fit.rows.X, mended)
+    if before is None or after is None:
+        return unknown
+    differ: NDArray[np.bool_] = before != after
+    return bool(differ.any()), labels_change(differ.sum(), len(differ))
+
+
+def _scaling_of(x: Floats, scalings: list[Facts]) -> tuple[float, float] | None:
+    """The centre and spread of the call of scale() that made this column."""
+    for scaling in scalings:
+        first = scaling["first_rows"]
+        if scaling["rows"] == len(x) and scaling["centre"] is not None:
+            for j in np.flatnonzero((first == x[: len(first), None]).all(axis=0)):
+                return vector(scaling["centre"])[j], vector(scaling["spread"])[j]
+    return None

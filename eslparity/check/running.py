@@ -1,0 +1,190 @@
+"""Run one script in a worker of its own, within limits, and keep what it sends.
+
+Nothing here needs numpy or pandas, so R is already at work while they load.
+"""
+
+import contextlib
+import os
+import queue
+import signal
+import threading
+import time
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+import psutil
+
+from eslparity.check import limits
+from eslparity.check.document import Document, read_document
+from eslparity.check.limits import Settings
+from eslparity.check.scratch import copy_folder
+from eslparity.errors import InputError
+from eslparity.r.home import Installation
+from eslparity.r.process import OUTPUT_BYTES, Worker
+
+_TICK = 0.1
+_TICKS_PER_SURVEY = 5
+_R_ITSELF = 0.25e9
+"""Bytes that the worker takes before the script has any data."""
+
+
+@dataclass(frozen=True)
+class Stop:
+    """Why a script did not reach its end."""
+
+    code: str
+    cause: str
+    fix: str = ""
+
+
+@dataclass
+class Transcript:
+    document: Document
+    events: list[tuple[str, Any]] = field(default_factory=list)
+    stop: Stop | None = None
+    whole_folder: bool = True
+    output: str = ""
+    r_version: str | None = None
+
+
+INTERRUPTED = Stop("interrupted", "The run was interrupted.", "Run `eslparity check` again.")
+
+
+def run_script(path: Path, r: Installation, settings: Settings, cancel: threading.Event) -> Transcript:
+    if cancel.is_set():
+        return Transcript(Document(path, [], []), stop=INTERRUPTED)
+    try:
+        transcript = Transcript(read_document(path))
+    except (InputError, OSError) as problem:
+        return Transcript(Document(path, [], []), stop=Stop("not-run", str(problem)))
+
+    # R's messages are read, so they must be the English ones.
+    environment = {"LANGUAGE": "en", "OPENBLAS_NUM_THREADS": str(settings.blas_threads)}
+    with contextlib.closing(Worker(r, "script", environment)) as worker:
+        # Deep enough that `../..` is still ours.
+        scratch = worker.folder / "copy" / "of" / "folder"
+        try:
+            transcript.whole_folder = copy_folder(transcript.document, scratch, settings.scratch_megabytes * 1e6)
+        except (InputError, OSError) as problem:
+            transcript.stop = Stop("not-run", str(problem))
+            return transcript
+        transcript.r_version = worker.shake_hands()["R"]
+        worker.send(_request(transcript.document, worker.folder, scratch, settings))
+        with contextlib.closing(_Watch(worker, settings, cancel)) as watch:
+            transcript.stop = watch.collect(transcript.events)
+        transcript.events += _forked_calls(worker.folder)
+    cut = f"\n[{worker.printed_bytes - OUTPUT_BYTES:,} more bytes]" * (worker.printed_bytes > OUTPUT_BYTES)
+    transcript.output = worker.output + cut
+    return transcript
+
+
+def _request(document: Document, folder: Path, scratch: Path, settings: Settings) -> dict[str, Any]:
+    return {
+        "chunks": [asdict(chunk) for chunk in document.chunks],
+        "params": document.params,
+        "settings": {
+            "original": os.fsencode(document.path.parent.resolve()).decode(errors="replace"),
+            "worker": str(folder),
+            "scratch": str(scratch),
+            "forked_log": str(folder / "forked"),
+            "memory_megabytes": settings.gigabytes * 1e9 / 2**20,
+            "sample_kind": settings.sample_kind.title(),
+            "first_calls": limits.FIRST_CALLS,
+            "capture_limit": limits.CAPTURED_BYTES,
+        },
+    }
+
+
+def _forked_calls(folder: Path) -> list[tuple[str, Any]]:
+    """A forked R cannot use the worker's pipe, so it leaves the call sites that it met in a file."""
+    log = folder / "forked"
+    sites = {tuple(line.split()) for line in log.read_text().splitlines()} if log.exists() else set()
+    reason = "it ran in a forked process, as under mclapply"
+    return [
+        ("unchecked", {"what": site[0], "line": int(site[1]), "reason": reason})
+        for site in sorted(sites)
+        if len(site) == 2 and site[1].isdigit()
+    ]
+
+
+class _Watch:
+    """Keeps a running script within its limits."""
+
+    def __init__(self, worker: Worker, settings: Settings, cancel: threading.Event) -> None:
+        self._worker = worker
+        self._settings = settings
+        self._cancel = cancel
+        self._deadline = time.monotonic() + settings.seconds
+        self._ticks = 0
+        self._children: set[psutil.Process] = set()
+
+    def collect(self, events: list[tuple[str, Any]]) -> Stop | None:
+        next_look = 0.0
+        while True:
+            with contextlib.suppress(queue.Empty):
+                event = self._worker.poll(_TICK)
+                if event is None:
+                    return self._death()
+                if event[0] == "end":
+                    return None
+                events.append(event)
+            if time.monotonic() >= next_look:
+                if stop := self._limit_passed():
+                    return stop
+                next_look = time.monotonic() + _TICK
+
+    def close(self) -> None:
+        """End the children that have left the worker's process group."""
+        self._find_children()
+        for child in self._children:
+            with contextlib.suppress(psutil.Error):
+                child.kill()
+
+    def _limit_passed(self) -> Stop | None:
+        settings = self._settings
+        if self._cancel.is_set():
+            return INTERRUPTED
+        if time.monotonic() > self._deadline:
+            cause = f"The script was still running here after {settings.seconds:g} s, and was stopped."
+            return Stop("timeout", cause, "End the loop, or raise --timeout.")
+        self._ticks += 1
+        if self._ticks % _TICKS_PER_SURVEY == 0:
+            self._find_children()
+            if _size_of(self._worker.folder) > limits.WRITTEN_BYTES + settings.scratch_megabytes * 1e6:
+                cause = f"The script wrote more than {limits.WRITTEN_BYTES / 1e9:g} GB, and was stopped."
+                return Stop("disk-limit", cause, "Write less, or draw fewer plots.")
+        if self._memory() > settings.gigabytes * 1e9 + _R_ITSELF:
+            cause = f"The script needed more than {settings.gigabytes:g} GB here, and was stopped."
+            return Stop("memory-limit", cause, "Use less memory, or raise --memory.")
+        return None
+
+    def _find_children(self) -> None:
+        if self._worker.exit_status is None:
+            with contextlib.suppress(psutil.Error):
+                self._children.update(psutil.Process(self._worker.pid).children(recursive=True))
+
+    def _memory(self) -> int:
+        total = 0
+        with contextlib.suppress(psutil.Error):
+            total = psutil.Process(self._worker.pid).memory_info().rss
+        for child in list(self._children):
+            try:
+                total += child.memory_full_info().uss  # a forked child shares most of its pages
+            except psutil.Error:
+                self._children.discard(child)
+        return total
+
+    def _death(self) -> Stop:
+        status = self._worker.wait()
+        how = f"was killed by {signal.Signals(-status).name}" if status < 0 else f"exited with status {status}"
+        return Stop("r-crashed", f"R {how} here.", "Run the script with Rscript to see whether it does so too.")
+
+
+def _size_of(folder: Path) -> int:
+    total = 0
+    for parent, _, names in os.walk(folder):
+        for name in names:
+            with contextlib.suppress(OSError):
+                total += Path(parent, name).lstat().st_size
+    return total

@@ -1,0 +1,1 @@
+"""`eslparity verify`: the catalog three ways, and the published claims."""

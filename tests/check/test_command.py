@@ -1,0 +1,117 @@
+"""`eslparity check` as it is typed, and its manual page."""
+
+import csv
+import json
+import os
+import re
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import psutil
+import pytest
+
+from eslparity.check.rules import RULES
+
+COMMAND = [sys.executable, "-m", "eslparity", "check"]
+MANUAL = (Path(__file__).parents[2] / "docs" / "checking-scripts.md").read_text(encoding="utf-8")
+FIT = "lm(dist ~ speed, cars)\n"
+
+
+def check(folder, *arguments, **environment):
+    return subprocess.run(
+        [*COMMAND, *arguments], cwd=folder, env=os.environ | environment, capture_output=True, text=True
+    )
+
+
+def test_the_manuals_first_example_prints_what_it_shows(r_session, tmp_path):
+    (tmp_path / "births.R").write_text(re.search(r"```r\n(.*?)```", MANUAL, re.S)[1])
+    done = check(tmp_path, "births.R", COLUMNS="80")
+    assert (done.returncode, done.stdout) == (1, re.search(r"```text\n(.*?)```", MANUAL, re.S)[1])
+
+
+def test_each_rule_has_an_entry_whose_example_shows_it(check_code):
+    entries = dict(re.findall(r"### `([\w-]+)`\n.*?```r\n(.*?)```", MANUAL, re.S))
+    assert list(entries) == list(RULES)
+    # The example of no-seed must come before any seed.
+    result = check_code("library(MASS)\n" + "".join(reversed(entries.values())))
+    assert [finding.code for finding in result.findings] == list(reversed(RULES))
+
+
+def test_every_form_of_report_keeps_users_text_as_text(r_session, tmp_path):
+    odd = '=cmd|"<b> [red]é\x1b[2J.R'
+    (tmp_path / odd).write_text('stop("<script>alert(1)</script>") # \x1b[31m\n' + FIT)
+    (tmp_path / "crash.R").write_text("tools::pskill(Sys.getpid(), 9)")
+    (tmp_path / "good.R").write_bytes(f"# 线性回归模型\r\n{FIT}".encode("gbk"))
+    done = check(tmp_path, ".", "--csv", "marks.csv", "--html", "page.html")
+    assert (done.returncode, done.stderr) == (1, "")
+    assert "\x1b" not in done.stdout
+    assert "[red]" in done.stdout
+    page = (tmp_path / "page.html").read_text(encoding="utf-8")
+    assert "&lt;script&gt;alert" in page
+    assert "<script" not in page
+    with (tmp_path / "marks.csv").open(encoding="utf-8-sig", newline="") as table:
+        rows = list(csv.DictReader(table))
+    assert [(row["file"][:6], row["status"]) for row in rows] == [
+        ("./=cmd", "error"),
+        ("crash.", "error"),
+        ("good.R", "ok"),
+    ]
+
+    again = check(tmp_path, "good.R", "--json", "--csv", "marks.csv", "--html", "page.html")
+    report = json.loads(again.stdout)
+    assert (again.returncode, report["schema"], report["ok"], report["r"]["mode"]) == (0, 1, True, "live")
+    assert report["checks"][0].items() >= {"subject": "lm", "status": "pass", "file": "good.R", "line": 2}.items()
+
+
+def test_ctrl_c_reports_the_results_so_far(r_session, tmp_path, tmp_path_factory):
+    temporary, started = tmp_path_factory.mktemp("temporary"), tmp_path / "started"
+    (tmp_path / "a.R").write_text(f'{FIT}{{ Sys.sleep(0.3); file.create("{started}"); Sys.sleep(600) }}')
+    (tmp_path / "b.R").write_text(FIT)
+    arguments, environment = [".", "--json", "--jobs", "1"], os.environ | {"TMPDIR": str(temporary)}
+    with psutil.Popen([*COMMAND, *arguments], cwd=tmp_path, env=environment, stdout=subprocess.PIPE) as process:
+        while not started.exists() and process.poll() is None:
+            time.sleep(0.05)
+        workers = process.children(recursive=True)
+        process.send_signal(signal.SIGINT)
+        report = json.loads(process.communicate()[0])
+    assert process.returncode == 2
+    assert [check["status"] for check in report["checks"]] == ["pass"]
+    assert [(each["file"], each["code"]) for each in report["findings"]] == [
+        ("a.R", "interrupted"),
+        ("b.R", "interrupted"),
+    ]
+    assert workers
+    assert not any(worker.is_running() for worker in workers)
+    assert list(temporary.iterdir()) == []
+
+
+@pytest.mark.parametrize(
+    ("arguments", "advice"),
+    [
+        (["a.R"], "eslparity r install"),
+        (["missing.R"], "does not exist"),
+        (["data.csv"], "is not an .R"),
+        (["empty"], "holds no .R"),
+        (["a.R", "--html", "a.R"], "name of a script"),
+        (["a.R", "--csv", "link"], "name of a script"),
+        (["a.R", "--csv", "data.csv"], "not an earlier report"),
+        (["a.R", "--csv", "out", "--html", "out"], "its own file"),
+        (["a.R", "--timeout", "nan"], "at least"),
+    ],
+)
+def test_a_job_that_cannot_be_done_gets_one_line(tmp_path, arguments, advice):
+    (tmp_path / "a.R").write_text(FIT)
+    (tmp_path / "link").symlink_to("a.R")
+    (tmp_path / "data.csv").write_text("x\n1\n")
+    (tmp_path / "empty").mkdir()
+    done = check(tmp_path, *arguments, ESLPARITY_HOME=str(tmp_path / "no-r"), ESLPARITY_R="private")
+    assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1)
+    assert advice in done.stderr
+    assert ((tmp_path / "a.R").read_text(), (tmp_path / "data.csv").read_text()) == (FIT, "x\n1\n")
+
+
+def test_the_help_says_that_it_is_no_sandbox(tmp_path):
+    assert "not a security sandbox" in " ".join(check(tmp_path, "--help").stdout.split())

@@ -1,0 +1,106 @@
+"""The comparison can fail, and what it does not compare is said."""
+
+import threading
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from eslparity import models
+from eslparity.check.judging import judge
+from eslparity.check.limits import Settings
+from eslparity.check.report import ScriptsReport
+from eslparity.check.running import run_script
+from eslparity.r.home import find_r
+from eslparity.rng import RStream
+
+SCRIPT = """library(MASS); library(class); set.seed(1)
+predict(lm(mpg ~ wt + hp, mtcars), mtcars[1:3, ])
+predict(glm(type ~ glu, binomial, Pima.tr), Pima.te, type = "response")
+predict(lda(type ~ ., Pima.tr), Pima.te)
+predict(qda(type ~ ., Pima.tr), Pima.te)
+knn(Pima.tr[1:7], Pima.te[1:7], Pima.tr$type, k = 4)
+mvrnorm(5, 1:4, var(iris[1:4]))
+"""
+
+
+@pytest.fixture(scope="module")
+def transcript(r_session, tmp_path_factory):
+    path = tmp_path_factory.mktemp("recomputing") / "models.R"
+    path.write_text(SCRIPT)
+    return run_script(path, find_r(), Settings(), threading.Event())
+
+
+def test_right_models_pass(transcript):
+    result = judge(transcript)
+    assert (result.status, result.counts["sites_checked"]) == ("ok", 10)
+
+
+@pytest.mark.parametrize(
+    ("model", "spoil", "red"),
+    [
+        ("lm", lambda lm: lambda x, y, **k: lm(x, y * (1 + 1e-7), **k), {"lm", "predict.lm"}),
+        ("glm", lambda glm: lambda x, y, **k: glm(x, y, **k | {"maxit": 2}), {"glm", "predict.glm"}),
+        ("glm", lambda glm: lambda *_, **__: 1 / 0, {"glm", "predict.glm"}),
+        ("lda", lambda lda: lambda *a, **k: lda(*a, **k | {"method": "mle"}), {"lda", "predict.lda"}),
+        ("qda", lambda qda: lambda x, g, _, **k: qda(x, g, [0.5, 0.5], **k), {"qda", "predict.qda"}),
+        ("knn", lambda knn: lambda *a, rng=None: knn(*a), {"knn"}),
+    ],
+)
+def test_a_wrong_python_model_turns_the_check_red(transcript, monkeypatch, model, spoil, red):
+    monkeypatch.setattr(models, model, spoil(getattr(models, model)))
+    result = judge(transcript)
+    assert {check.function for check in result.mismatches} == red
+    assert result.status == "mismatch"
+    assert not ScriptsReport.of([result]).ok
+
+
+def test_wrong_draws_are_not_excused_as_a_choice_of_eigenvectors(transcript, monkeypatch):
+    right = RStream.mvrnorm
+    monkeypatch.setattr(RStream, "mvrnorm", lambda *a, **k: np.flipud(right(*a, **k)))
+    assert [check.function for check in judge(transcript).mismatches] == ["mvrnorm"]
+
+
+def test_other_eigenvectors_are_excused_and_not_passed(transcript, monkeypatch):
+    right = RStream.mvrnorm
+    monkeypatch.setattr(RStream, "mvrnorm", lambda rng, n, mu, s, **k: 2 * mu - right(rng, n, mu, s, **k))
+    assert judge(transcript).checks[-1].status == "excused"
+
+
+def test_a_run_that_compared_nothing_is_not_a_pass(transcript):
+    result = judge(replace(transcript, events=[]))
+    assert result.status == "nothing checked"
+    assert not ScriptsReport.of([result]).ok
+
+
+def test_loops_collapse_and_the_rest_is_listed_as_not_checked(check_code):
+    result = check_code("""set.seed(1)
+        for (i in 1:100) fit <- lm(dist ~ speed, cars[-i, ])
+        predict(fit, cars)
+        predict(MASS::rlm(dist ~ speed, cars))
+        glm(dist ~ speed, inverse.gaussian("log"), cars)
+        parallel::mclapply(1:2, function(i) lm(dist ~ 1, cars), mc.cores = 2)
+        class::knn(matrix(1e200), matrix(1e200), 1)
+    """)
+    sites = {check.line: (check.status, check.checked, check.seen) for check in result.checks}
+    assert sites == {
+        2: ("pass", 23, 100),  # the first 20, the 32nd, the 64th, and the last because it predicts
+        3: ("pass", 1, 1),
+        4: ("skipped", 0, 1),
+        5: ("skipped", 0, 1),
+        6: ("skipped", 0, 1),
+        7: ("skipped", 0, 1),
+    }
+    assert "forked" in result.checks[-2].message
+
+
+def test_a_runaway_iteration_is_excused_but_a_wrong_model_on_it_is_not(check_code, monkeypatch):
+    code = """set.seed(3)
+        for (i in 1:12) {
+          x <- rnorm(100, 50, 10); y <- rbinom(100, 1, plogis(x - 50))
+          glm(y ~ poly(x, 4 + i %% 3, raw = TRUE), binomial)
+        }"""
+    assert [check.status for check in check_code(code).checks] == ["excused"]
+    right = models.glm
+    monkeypatch.setattr(models, "glm", lambda x, y, **options: right(x, y, **options | {"maxit": 3}))
+    assert [check.status for check in check_code(code).checks] == ["fail"]
