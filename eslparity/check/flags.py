@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import TypeVar
 
-from eslparity.check.captures import Facts, Fit, Prediction
+from eslparity.check.trace.calls import Fit, Prediction
+from eslparity.check.trace.events import Event
 from eslparity.parity.report import Severity
 
 Call = TypeVar("Call", Fit, Prediction)
@@ -14,8 +15,7 @@ Call = TypeVar("Call", Fit, Prediction)
 class Flag:
     code: str
     severity: Severity
-    at: Facts
-    """The event that it is about, for its `line` and `statement`."""
+    at: Event
     cause: str
     effect: str = ""
     fix: str = ""
@@ -37,9 +37,9 @@ def count(number: float, noun: str) -> str:
 
 def by_site(calls: Iterable[Call]) -> list[list[Call]]:
     """The calls of each line, apart for each top-level statement that reached it."""
-    sites: dict[tuple[str, int, int], list[Call]] = {}
+    sites: dict[tuple[str, int | None, int], list[Call]] = {}
     for call in calls:
-        sites.setdefault((call.facts["what"], call.facts["line"], call.facts["statement"]), []).append(call)
+        sites.setdefault((call.function, call.line, call.statement), []).append(call)
     return list(sites.values())
 
 

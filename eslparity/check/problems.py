@@ -3,8 +3,10 @@
 import re
 from dataclasses import dataclass, field, replace
 
-from eslparity.check.captures import Facts, Run
 from eslparity.check.flags import Flag, count
+from eslparity.check.trace import Trace
+from eslparity.check.trace.events import Event
+from eslparity.check.trace.statements import AbsentPackage, Download, Failure, Statement, Unreadable
 
 _QUOTED = r"""['"‘“]([^'"’”]+)['"’”]"""  # noqa: RUF001
 _MISSING_PACKAGE = re.compile(
@@ -29,8 +31,8 @@ class _Cause:
 class Problems:
     """Follows a failure through the names that its statement would have assigned."""
 
-    def __init__(self, run: Run) -> None:
-        self._run = run
+    def __init__(self, trace: Trace) -> None:
+        self._trace = trace
         self._causes: list[_Cause] = []
         self._broken: dict[str, _Cause] = {}
         self._undefined: dict[str, _Cause] = {}
@@ -39,56 +41,55 @@ class Problems:
         self._downloads: dict[str, _Cause] = {}
         self.doubtful: set[int] = set()
         """The statements that ran on values which an earlier failure left stale."""
-        kinds = ("download", "absent_package", "syntax_error", "failure")
-        happened: dict[int, list[tuple[str, Facts]]] = {}
-        for kind in kinds:
-            for facts in run.events[kind]:
-                happened.setdefault(facts["statement"], []).append((kind, facts))
-        for statement in run.events["statement"]:
-            self._follow(statement, happened.get(statement["statement"], []))
+        happened: dict[int, list[Event]] = {}
+        for event in trace.events:
+            happened.setdefault(event.statement, []).append(event)
+        for statement in trace.all(Statement):
+            self._follow(statement, happened.get(statement.statement, []))
 
     @property
     def flags(self) -> list[Flag]:
         return [_with_knock_ons(cause) for cause in self._causes]
 
-    def _follow(self, statement: Facts, happened: list[tuple[str, Facts]]) -> None:
-        inherited = next((self._broken[name] for name in statement["uses"] if name in self._broken), None)
+    def _follow(self, statement: Statement, happened: list[Event]) -> None:
+        inherited = next((self._broken[name] for name in statement.uses if name in self._broken), None)
         if inherited:
-            self.doubtful.add(statement["statement"])
-        for kind, facts in happened:
-            if kind == "download":
-                self._downloads[facts["file"]] = self._add(_download(facts))
-            elif kind == "absent_package":
-                self._lost_names = self._add(replace(_describe(facts), severity="note"))
-            elif kind == "syntax_error":
-                cause = self._add(_syntax_error(facts, self._run.text(facts["line"])))
-                unread = "\n".join(self._run.lines[facts["line"] - 1 : facts["last"]])
+            self.doubtful.add(statement.statement)
+        for event in happened:
+            if isinstance(event, Download):
+                self._downloads[event.file] = self._add(_download(event))
+            elif isinstance(event, AbsentPackage):
+                warned = Failure(line=event.line, statement=event.statement, message=event.message)
+                self._lost_names = self._add(replace(_describe(warned), severity="note"))
+            elif isinstance(event, Unreadable):
+                cause = self._add(_syntax_error(event, self._trace.text(event.line)))
+                unread = "\n".join(self._trace.lines[(event.line or 1) - 1 : event.last])
                 self._broken |= dict.fromkeys(_ASSIGNED.findall(unread), cause)
-            else:
-                inherited = self._fail(statement, facts, inherited)
-        for name in statement["assigns"]:
+            elif isinstance(event, Failure):
+                inherited = self._fail(statement, event, inherited)
+        for name in statement.assigns:
             if inherited:
                 self._broken[name] = inherited
             else:
                 self._broken.pop(name, None)
 
-    def _fail(self, statement: Facts, failure: Facts, inherited: _Cause | None) -> _Cause:
+    def _fail(self, statement: Statement, failure: Failure, inherited: _Cause | None) -> _Cause:
         cause = self._earlier_cause(failure, inherited)
         if cause:
-            cause.knock_ons.append(failure["line"])
+            cause.knock_ons.append(failure.line or 0)
         else:
             flag = _describe(failure)
-            cause = self._add(replace(flag, severity="note") if statement["may_fail"] else flag)
-            if name := _first_name(_MISSING_NAME, failure["message"]):
+            cause = self._add(replace(flag, severity="note") if statement.may_fail else flag)
+            if name := _first_name(_MISSING_NAME, failure.message):
                 self._undefined[name] = cause
-        if _BRING_NAMES.intersection(statement["uses"]):
+        if _BRING_NAMES.intersection(statement.uses):
             self._lost_names = cause
-        if any(map(_OPENS_PLOT.search, statement["uses"])):
+        if any(map(_OPENS_PLOT.search, statement.uses)):
             self._lost_plot = cause
         return cause
 
-    def _earlier_cause(self, failure: Facts, inherited: _Cause | None) -> _Cause | None:
-        message = failure["message"]
+    def _earlier_cause(self, failure: Failure, inherited: _Cause | None) -> _Cause | None:
+        message = failure.message
         if _MISSING_PACKAGE.search(message):
             fix = _describe(failure).fix
             return next((cause for cause in self._causes if cause.flag.fix == fix), None)
@@ -119,14 +120,14 @@ def _first_name(pattern: re.Pattern[str], message: str) -> str:
     return match[1] or match[2] if match else ""
 
 
-def _missing_file(failure: Facts) -> str:
-    warned = failure.get("warning") if "cannot open" in failure["message"] else None
-    return _first_name(_MISSING_FILE, f"{failure['message']} {warned or ''}")
+def _missing_file(failure: Failure) -> str:
+    warned = failure.warning if "cannot open" in failure.message else None
+    return _first_name(_MISSING_FILE, f"{failure.message} {warned or ''}")
 
 
-def _describe(failure: Facts) -> Flag:
-    message = " ".join(failure["message"].split())[:500]
-    if code := failure.get("stand_in"):
+def _describe(failure: Failure) -> Flag:
+    message = " ".join(failure.message.split())[:500]
+    if code := failure.stand_in:
         fix = "Put the file beside the script, and read it by its name."
         return Flag(code, "note", failure, f"{message} is not done in a check.", fix=fix)
     if package := _first_name(_MISSING_PACKAGE, message):
@@ -145,18 +146,18 @@ def _describe(failure: Facts) -> Flag:
     return Flag("script-error", "error", failure, f"R stopped: {message.removesuffix('.')}.", fix=fix)
 
 
-def _download(facts: Facts) -> Flag:
-    fix = f"If the script needs {facts['file']}, put it beside the script."
-    return Flag("download-skipped", "note", facts, "download.file() was skipped.", fix=fix)
+def _download(event: Download) -> Flag:
+    fix = f"If the script needs {event.file}, put it beside the script."
+    return Flag("download-skipped", "note", event, "download.file() was skipped.", fix=fix)
 
 
-def _syntax_error(facts: Facts, text: str) -> Flag:
-    complaint = re.sub(r"^script:\d+:\d+: | \((script|<input>):.*", "", facts["message"].splitlines()[0])
+def _syntax_error(event: Unreadable, text: str) -> Flag:
+    complaint = re.sub(r"^script:\d+:\d+: | \((script|<input>):.*", "", event.message.splitlines()[0])
     foreign = [char for char in text.partition("#")[0] if not char.isascii() and not char.isalnum()]
     fix = "Correct the syntax."
     if "end of input" in complaint or "INCOMPLETE_STRING" in complaint:
         fix = "Close the bracket or quotation that this statement opens."
     elif foreign:
         fix = f"Retype {foreign[0]} (U+{ord(foreign[0]):04X}), which was probably pasted from a document."
-    effect = f"The code from here to line {facts['last']} did not run."
-    return Flag("syntax-error", "error", facts, f"R cannot read this: {complaint}.", effect, fix)
+    effect = f"The code from here to line {event.last} did not run."
+    return Flag("syntax-error", "error", event, f"R cannot read this: {complaint}.", effect, fix)

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from eslparity import models
 from eslparity.arrays import Floats
-from eslparity.check.captures import Fit
+from eslparity.check.trace.calls import Fit
 from eslparity.errors import InputError
 
 

@@ -23,6 +23,9 @@ from eslparity.errors import InputError
 from eslparity.r.home import Installation
 from eslparity.r.process import OUTPUT_BYTES, Worker
 
+STATEMENT_MARK = "\0\x1e"
+"""The worker prints it as each statement starts. No text of R's holds a NUL."""
+
 _TICK = 0.1
 _TICKS_PER_SURVEY = 5
 _R_ITSELF = 0.25e9
@@ -44,7 +47,8 @@ class Transcript:
     events: list[tuple[str, Any]] = field(default_factory=list)
     stop: Stop | None = None
     whole_folder: bool = True
-    output: str = ""
+    outputs: list[str] = field(default_factory=list)
+    """What each statement printed."""
     r_version: str | None = None
 
 
@@ -75,7 +79,8 @@ def run_script(path: Path, r: Installation, settings: Settings, cancel: threadin
             transcript.stop = watch.collect(transcript.events)
         transcript.events += _forked_calls(worker.folder)
     cut = f"\n[{worker.printed_bytes - OUTPUT_BYTES:,} more bytes]" * (worker.printed_bytes > OUTPUT_BYTES)
-    transcript.output = worker.output + cut
+    before, *transcript.outputs = (worker.output + cut).split(STATEMENT_MARK)
+    transcript.outputs[:1] = [before + "".join(transcript.outputs[:1])]
     return transcript
 
 

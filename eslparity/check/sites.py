@@ -2,24 +2,24 @@
 
 from collections import defaultdict
 
-from eslparity.check.captures import Run
 from eslparity.check.recompute import SUBJECTS, NotChecked, recompute
 from eslparity.check.report import SiteCheck
+from eslparity.check.trace import Trace
+from eslparity.check.trace.calls import Count, Unchecked
 from eslparity.parity import Agreement
 from eslparity.parity.engine import worst
 
 _Site = tuple[int | None, str]
 
 
-def check_sites(run: Run, file: str) -> list[SiteCheck]:
+def check_sites(trace: Trace, file: str) -> list[SiteCheck]:
     outcomes: dict[_Site, list[Agreement | NotChecked]] = defaultdict(list)
-    for facts, outcome in recompute(run):
+    for facts, outcome in recompute(trace):
         outcomes[facts["line"], facts["what"]].append(outcome)
-    for facts in run.events["unchecked"]:
-        # A probe that could not be attached has no line.
-        if facts["what"] in SUBJECTS or facts["line"] is None:
-            outcomes[facts["line"], facts["what"]].append(NotChecked(facts["reason"]))
-    seen = {(facts["line"], facts["what"]): facts["seen"] for facts in run.events["count"]}
+    for call in trace.all(Unchecked):
+        if call.what not in ("line", "anova"):  # these are only observed
+            outcomes[call.line, call.what].append(NotChecked(call.reason))
+    seen = {(count.line, count.what): count.seen for count in trace.all(Count)}
     return [
         _collapse(file, site, outcomes[site], max(seen.get(site, 0), len(outcomes[site])))
         for site in sorted(outcomes, key=lambda site: site[0] or 0)

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
-from eslparity.check.captures import Run
 from eslparity.check.flags import Flag, count
+from eslparity.check.trace import Trace
+from eslparity.check.trace.statements import Quit, StandIn
 
 _STAND_INS = {
     "console-only": ("{} needs a console, and was skipped.", ""),
@@ -15,15 +16,15 @@ _STAND_INS = {
 }
 
 
-def stand_in_notes(run: Run) -> Iterator[Flag]:
-    for facts in run.events["stand_in"]:
-        cause, fix = _STAND_INS[facts["code"]]
-        yield Flag(facts["code"], "note", facts, cause.format(facts["what"]), fix=fix)
-    for facts in run.events["quit"]:
-        if facts["status"]:
-            yield Flag("quit", "error", facts, f"The script quit with status {facts['status']}.", _left(facts["left"]))
-        elif facts["left"]:
-            yield Flag("quit", "note", facts, "The script quit early.", _left(facts["left"]))
+def stand_in_notes(trace: Trace) -> Iterator[Flag]:
+    for event in trace.all(StandIn):
+        cause, fix = _STAND_INS[event.code]
+        yield Flag(event.code, "note", event, cause.format(event.what), fix=fix)
+    for leaving in trace.all(Quit):
+        if leaving.status:
+            yield Flag("quit", "error", leaving, f"The script quit with status {leaving.status}.", _left(leaving.left))
+        elif leaving.left:
+            yield Flag("quit", "note", leaving, "The script quit early.", _left(leaving.left))
 
 
 def _left(statements: int) -> str:

@@ -38,11 +38,8 @@ examine_arguments <- function(callee, site, frame, value, except = NULL) {
       given <- if (is_pure(dots[[name]])) tryCatch(dot_value(name, frame), error = function(problem) NULL)
       weigh <- switch(callee, subset = weigh_condition, predict = weigh_for_prediction, weigh_for_fit)
       code <- if (is.language(dots[[name]]) || length(dots[[name]]) == 1L) deparse1(dots[[name]]) else "..."
-      emit(
-        "argument",
-        line = site$line, callee = callee, name = name, code = code,
-        weight = weigh(name, given, frame, value, dots[[name]])
-      )
+      weight <- weigh(name, given, frame, value, dots[[name]])
+      do.call(emit, c(list("argument", line = site$line, callee = callee, name = name, code = code), weight))
     }
   })
 }

@@ -26,7 +26,11 @@ prepare <- function(request, console) {
   start_stream(run$sample_kind)
   attach_probes()
   install_stand_ins()
-  addTaskCallback(function(...) run$completed <- TRUE) # runs after each statement that does not fail
+  addTaskCallback(function(code, value, succeeded, visible) { # runs after each statement that does not fail
+    run$last_value <- value
+    run$visible <- visible
+    run$completed <- TRUE
+  })
   shelf$.eslparity_advance <- advance
   shelf$.eslparity_remember <- remember_condition
 }
@@ -52,7 +56,8 @@ open_statement <- function() {
   if (run$position > length(run$queue)) finish()
   statement <- run$statement <- run$queue[[run$position]]
   run$error <- run$error_line <- run$warning <- NULL
-  run$completed <- FALSE
+  run$completed <- run$visible <- FALSE
+  run$last_value <- NULL
   run$shortcuts <- list()
   options(error = expression(NULL)) # with any handler, R carries on after an error
   if (statement$number == 1L) run$chunk <- chunk_options(statement)
@@ -67,7 +72,8 @@ open_statement <- function() {
   run$statement$uses <- uses
   emit(
     "statement",
-    line = statement$first, uses = uses, assigns = as.character(assigns), may_fail = isTRUE(run$chunk$error)
+    line = statement$first, last = statement$last, uses = uses, assigns = as.character(assigns),
+    may_fail = isTRUE(run$chunk$error), inline = isTRUE(run$chunk$inline)
   )
   if (!is.null(statement$syntax_error)) {
     emit("syntax_error", line = statement$first, last = statement$last, message = statement$syntax_error)
@@ -76,7 +82,7 @@ open_statement <- function() {
   if (sets_chunk_defaults(code) || is_stood_in_for(code)) {
     return(NOTHING)
   }
-  watch_comparisons(uses, assigns)
+  code <- follow_statement(code, statement, uses, assigns)
   if (head_of(code) %in% c(LOOPS, "if", "{") && any(LOOPS %in% all.names(code))) {
     # The JIT would compile the loop anyway, but would drop the lines of its body.
     braced <- structure(call("{", code), srcref = list(statement$span, statement$span))
@@ -91,7 +97,7 @@ close_statement <- function() {
   }
   if (!run$completed) report_failure()
   send_counts()
-  send_thresholds()
+  finish_following(run$completed, run$last_value, run$visible || isTRUE(run$chunk$inline))
   if (!any(c("library", "require") %in% run$statement$uses)) report_unseeded_draws()
   expect_current_seed()
 }

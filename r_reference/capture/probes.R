@@ -15,13 +15,11 @@ attach_probes <- function() {
   attach_probe("stats", "anova.glmlist", before = quote(.entry <- object), after = after_anova)
   attach_probe("base", "set.seed", before = on_entry(before_seeding))
   attach_probe("base", "scale.default", after = after_scale)
-  attach_probe("base", "cut.default", before = on_entry(before_cut, "x", "breaks"))
-  attach_probe("base", "findInterval", before = on_entry(before_find_interval, "vec", "x"))
+  attach_value_probes()
   for (method in c("subset.data.frame", "subset.matrix")) attach_probe("base", method, after = after_subset)
   attach_probe("graphics", "plot.window", before = on_entry(before_new_plot))
   attach_probe("graphics", "plot.xy", after = after_plot_xy)
   attach_probe("graphics", "abline", after = after_abline)
-  attach_probe("graphics", "contour.default", after = after_contour)
   attach_probe("graphics", "segments", after = after_segments)
 
   # These overwrite their inputs and draw at random, so they are read on entry. Their arguments are forced
@@ -64,7 +62,7 @@ attach_probe <- function(package, name, before = NULL, after = NULL) {
     {
       original <- get(name, asNamespace(package), inherits = FALSE)
       on_exit <- if (!is.null(after)) {
-        bquote(on.exit(.(on_return)(.(after), environment(), returnValue(.(FAILED)), sys.nframe())))
+        bquote(on.exit(.(on_return)(.(after), environment(), returnValue(.(FAILED)), sys.nframe()), add = TRUE))
       }
       body <- as.call(list(quote(`{`), before, on_exit, .Internal(bodyCode(original))))
       replace_function(package, name, as.function(c(formals(original), body), environment(original)))

@@ -92,7 +92,7 @@ count_cut <- function(x, threshold, family, how, line) {
   run$cuts[[key]] <- cut
 }
 
-send_thresholds <- function() {
+finish_following <- function(completed, value, shown) {
   for (cut in run$cuts) do.call(emit, c("cut", cut))
   run$cuts <- list()
   utils::clrhash(run$looks)
@@ -141,6 +141,12 @@ look_at_product <- function(left, right, value) {
     is_coef <- function(side) length(side) == length(coef) && identical(as.vector(side), coef)
     if (is.double(value) && (is_coef(right) || is_coef(left))) keep_values(memory, value)
   }
+}
+
+attach_value_probes <- function() {
+  attach_probe("base", "cut.default", before = on_entry(before_cut, "x", "breaks"))
+  attach_probe("base", "findInterval", before = on_entry(before_find_interval, "vec", "x"))
+  attach_probe("graphics", "contour.default", after = after_contour)
 }
 
 before_cut <- function(frame, depth) look_at_breaks(frame$x, frame$breaks, 2L, depth)
@@ -195,7 +201,7 @@ make_watchers <- function() {
 }
 
 # A loop that has nothing to do with a glm runs on base R's operators, at full speed.
-watch_comparisons <- function(uses, assigns) {
+follow_statement <- function(code, statement, uses, assigns) {
   linked <- any(uses %in% run$linked_names)
   if (linked) run$linked_names <- union(run$linked_names, assigns)
   repeats <- any(uses %in% c(LOOPS, "sapply", "lapply", "vapply", "apply", "replicate", "mapply", "Map"))
@@ -203,4 +209,5 @@ watch_comparisons <- function(uses, assigns) {
   if (is.null(run$watchers)) run$watchers <- make_watchers()
   rm(list = intersect(names(run$watchers), names(shelf)), envir = shelf)
   if (run$watching) list2env(run$watchers, shelf)
+  code
 }

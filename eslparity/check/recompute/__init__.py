@@ -3,9 +3,10 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from eslparity.check.captures import Facts, Prediction, Run
 from eslparity.check.recompute import classifiers, draws, neighbours, regressions
 from eslparity.check.recompute.shared import NotChecked
+from eslparity.check.trace import Trace
+from eslparity.check.trace.calls import Facts, Prediction
 from eslparity.errors import InputError
 from eslparity.parity import Agreement
 
@@ -19,14 +20,14 @@ SUBJECTS = {
 """Of each function that is captured."""
 
 
-def recompute(run: Run) -> Iterator[tuple[Facts, Agreement | NotChecked]]:
-    for fit in run.fits:
+def recompute(trace: Trace) -> Iterator[tuple[Facts, Agreement | NotChecked]]:
+    for fit in trace.fits:
         if fit.model != "knn":
             module = regressions if fit.model in ("lm", "glm") else classifiers
             yield fit.facts, _attempt(partial(module.check_fit, fit))
-    for prediction in run.predictions:
+    for prediction in trace.predictions:
         yield prediction.facts, _attempt(partial(_check_prediction, prediction))
-    for facts in run.events["draw"]:
+    for facts in trace.draws:
         yield facts, _attempt(partial(draws.check_draws, facts))
 
 

@@ -9,7 +9,7 @@ import itertools
 import numpy as np
 
 from eslparity.arrays import Floats
-from eslparity.check.captures import Fit
+from eslparity.check.trace.calls import Fit
 from eslparity.methods.glm import GLM
 from eslparity.parity import Answer, Case, tolerance
 from eslparity.parity.wobble import Wobble

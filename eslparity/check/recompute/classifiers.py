@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from eslparity import models
-from eslparity.check.captures import Fit, Prediction
 from eslparity.check.recompute.shared import NotChecked, agreement, once_per_fit, stream_from
+from eslparity.check.trace.calls import Fit, Prediction
 from eslparity.methods.discriminant import LDA, QDA
 from eslparity.models.discriminant import classify, linear_log_density
 from eslparity.parity import Agreement
@@ -25,7 +25,7 @@ def check_fit(fit: Fit) -> Agreement:
             {"left_out": answer["posterior"], "labels": np.asarray(answer["labels"]) if rng else None},
         )
     given = {name: getattr(model, name) for name, value in answer.items() if value is not None}
-    return _agreement(fit, fit.rows.X[:1], None, given, answer)
+    return _agreement(fit, fit.rows.X[:1], None, given, dict(answer))
 
 
 def check_prediction(fit: Fit, prediction: Prediction) -> Agreement:

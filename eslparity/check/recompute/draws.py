@@ -5,8 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from eslparity.arrays import Floats
-from eslparity.check.captures import Facts, vector
 from eslparity.check.recompute.shared import NotChecked, agreement, stream_from
+from eslparity.check.trace.calls import Facts
+from eslparity.check.trace.events import vector
 from eslparity.parity import Agreement, Close, Comparisons, Method, Values, tolerance
 
 

@@ -7,8 +7,9 @@ from numpy.typing import NDArray
 
 from eslparity import models
 from eslparity.arrays import Floats
-from eslparity.check.captures import Fit, Prediction, vector
 from eslparity.check.recompute.shared import NotChecked, agreement, stream_from
+from eslparity.check.trace.calls import Fit, Prediction
+from eslparity.check.trace.events import vector
 from eslparity.parity import Agreement, Method
 
 _KNN = Method("knn", "knn", dict)

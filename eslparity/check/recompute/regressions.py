@@ -7,10 +7,11 @@ from scipy import special
 
 from eslparity import models
 from eslparity.arrays import Floats
-from eslparity.check.captures import Facts, Fit, Prediction, vector
 from eslparity.check.recompute import chaos
 from eslparity.check.recompute.negative_binomial import NEAREST_FAMILY, fit_negative_binomial
 from eslparity.check.recompute.shared import NotChecked, agreement, once_per_fit
+from eslparity.check.trace.calls import Facts, Fit, Prediction
+from eslparity.check.trace.events import vector
 from eslparity.methods.glm import GLM
 from eslparity.methods.lm import LM
 from eslparity.models.families import FAMILIES

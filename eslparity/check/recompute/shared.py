@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 from weakref import WeakKeyDictionary
 
-from eslparity.check.captures import Fit
+from eslparity.check.trace.calls import Fit
 from eslparity.errors import InputError
 from eslparity.parity import Agreement, Answer, Case, Close, Method, Values, compare
 from eslparity.rng import RStream

@@ -1,4 +1,4 @@
-"""The mistakes that R accepts in silence. A rule is a module with its `CODE` and `find(run)`."""
+"""The mistakes that R accepts in silence. A rule is a module with its `CODE` and `find(trace)`."""
 
 from eslparity.check.rules import (
     anova_different_responses,

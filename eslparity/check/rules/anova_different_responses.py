@@ -4,26 +4,27 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from eslparity.check.captures import Run, vector
 from eslparity.check.flags import Flag
+from eslparity.check.trace import Trace
+from eslparity.check.trace.observations import Anova
 
 CODE = "anova-different-responses"
 
 _FIX = "Fit every model to the same response, then compare them."
 
 
-def find(run: Run) -> Iterator[Flag]:
-    for facts in run.events["anova"]:
-        first, *others = facts["fits"]
+def find(trace: Trace) -> Iterator[Flag]:
+    for anova in trace.all(Anova):
+        first, *others = anova.fits
         for number, other in enumerate(others, 2):
-            if other["response"] != first["response"]:
-                cause = f"Model 1 explains {first['response']} and model {number} explains {other['response']}."
+            if other.response != first.response:
+                cause = f"Model 1 explains {first.response} and model {number} explains {other.response}."
                 effect = f"R dropped model {number}, so the table is not the comparison asked for."
-                yield Flag(CODE, "mistake", facts, cause, effect, _FIX)
-            elif differ := _count_different(vector(first["y"]), vector(other["y"])):
-                cause = f"{first['response']} changed between the fits of models 1 and {number}."
-                effect = f"{differ:,} of {np.size(first['y']):,} responses differ, so the test means nothing."
-                yield Flag(CODE, "mistake", facts, cause, effect, _FIX)
+                yield Flag(CODE, "mistake", anova, cause, effect, _FIX)
+            elif differ := _count_different(first.y, other.y):
+                cause = f"{first.response} changed between the fits of models 1 and {number}."
+                effect = f"{differ:,} of {np.size(np.asarray(first.y)):,} responses differ, so the test means nothing."
+                yield Flag(CODE, "mistake", anova, cause, effect, _FIX)
 
 
 def _count_different(y: np.ndarray | None, other: np.ndarray | None) -> int:

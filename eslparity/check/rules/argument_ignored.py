@@ -2,25 +2,27 @@
 
 from collections.abc import Iterator
 
-from eslparity.check.captures import Facts, Run
 from eslparity.check.flags import Flag, count, mistake_if
+from eslparity.check.trace import Trace
+from eslparity.check.trace.observations import IgnoredArgument
 
 CODE = "argument-ignored"
 
 
-def find(run: Run) -> Iterator[Flag]:
-    for facts in run.events["argument"]:
-        matters = facts["weight"].get("matters")
-        effect, fix = _advice(facts["name"], facts["code"][:60], facts["weight"])
+def find(trace: Trace) -> Iterator[Flag]:
+    for argument in trace.all(IgnoredArgument):
+        matters = argument.matters
+        effect, fix = _advice(argument)
         if not matters:
             effect = "Whether that changes the result is not known." if matters is None else "Nothing changes."
-        cause = f"{facts['callee']}() has no argument {facts['name']}, and ignored it."
-        yield Flag(CODE, mistake_if(matters), facts, cause, effect, fix)
+        cause = f"{argument.callee}() has no argument {argument.name}, and ignored it."
+        yield Flag(CODE, mistake_if(matters), argument, cause, effect, fix)
 
 
-def _advice(name: str, code: str, weight: Facts) -> tuple[str, str]:
+def _advice(argument: IgnoredArgument) -> tuple[str, str]:
     """The effect if the argument matters, and the fix."""
-    meant, rows, rows_meant = weight.get("meant"), weight.get("rows"), weight.get("rows_meant")
+    name, code = argument.name, argument.code[:60]
+    meant, rows, rows_meant = argument.meant, argument.rows, argument.rows_meant
     if meant is None:
         return "", "Remove it."
     if meant == "==":
@@ -34,5 +36,5 @@ def _advice(name: str, code: str, weight: Facts) -> tuple[str, str]:
         return "The values are on the link scale, not the response's.", 'Write type = "response".'
     effect = f"R used the default for {meant}."
     if meant == "newdata" and rows:
-        effect = f"It predicted the {count(rows, 'training row')}, not the {count(rows_meant or 0, 'row')} passed."
+        effect = f"It predicted the {count(rows, 'training row')}, not the {count(rows_meant, 'row')} passed."
     return effect, f"Write {meant} = {code}."

@@ -2,19 +2,19 @@
 
 from collections.abc import Iterator
 
-from eslparity.check.captures import Run
 from eslparity.check.flags import Flag
+from eslparity.check.trace import Trace
 
 CODE = "glm-no-family"
 
 
-def find(run: Run) -> Iterator[Flag]:
-    for fit in run.fits:
+def find(trace: Trace) -> Iterator[Flag]:
+    for fit in trace.fits:
         if fit.model == "glm" and not fit.facts["family_given"] and fit.classes is not None:
             yield Flag(
                 CODE,
                 "note",
-                fit.facts,
+                fit,
                 "The response has two values, but glm() was given no family.",
                 "The fit is least squares, not logistic regression.",
                 "Add family = binomial, or family = gaussian if least squares is meant.",

@@ -5,24 +5,27 @@ from collections.abc import Iterator
 import numpy as np
 
 from eslparity import models
-from eslparity.check.captures import Prediction, Run
 from eslparity.check.flags import Flag
+from eslparity.check.trace import Trace
+from eslparity.check.trace.calls import Prediction
+from eslparity.check.trace.events import Event
+from eslparity.check.trace.observations import Unseeded
 from eslparity.errors import InputError
 
 CODE = "no-seed"
 
 
-def find(run: Run) -> Iterator[Flag]:
-    draws = [(facts, "Random numbers are drawn") for facts in run.events["unseeded"]]
+def find(trace: Trace) -> Iterator[Flag]:
+    draws: list[tuple[Event, str]] = [(draw, "Random numbers are drawn") for draw in trace.all(Unseeded)]
     draws += [
-        (prediction.facts, "knn() settles tied votes at random")
-        for prediction in run.predictions
+        (prediction, "knn() settles tied votes at random")
+        for prediction in trace.predictions
         if prediction.facts.get("seeded") is False and _has_tied_votes(prediction)
     ]
     if draws:
-        facts, what = min(draws, key=lambda draw: draw[0]["order"])
+        first, what = min(draws, key=lambda draw: draw[0].order)
         effect = "The author's numbers differ from run to run, and from those checked here."
-        yield Flag(CODE, "note", facts, f"{what} before any seed is set.", effect, "Call set.seed() first.")
+        yield Flag(CODE, "note", first, f"{what} before any seed is set.", effect, "Call set.seed() first.")
 
 
 def _has_tied_votes(prediction: Prediction) -> bool:

@@ -8,7 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eslparity.arrays import Floats
-from eslparity.check.captures import Facts, Fit, vector
+from eslparity.check.trace.calls import Fit
+from eslparity.check.trace.events import vector
+from eslparity.check.trace.observations import Drawing
 from eslparity.models.links import LINKS
 
 Line = tuple[float, ...]
@@ -75,7 +77,7 @@ class Reading:
         )
 
 
-def read_fit(fit: Fit, plot: Facts) -> Iterator[Reading]:
+def read_fit(fit: Fit, plot: Drawing) -> Iterator[Reading]:
     rows, y = fit.rows, fit.rows.response
     coef = _coefficients(fit)
     if y is None or coef is None or not np.isfinite(coef).all():
@@ -84,10 +86,10 @@ def read_fit(fit: Fit, plot: Facts) -> Iterator[Reading]:
     two_classes = fit.classes is not None and len(fit.classes) == 2
     if two_classes and x.shape[1] == 2:
         for order in ([0, 1], [1, 0]):
-            if not (_shows(plot["x"], x[:, order[1]]) and _shows(plot["y"], x[:, order[0]])):
-                on_axes = _shows(plot["x"], x[:, order[0]]) and _shows(plot["y"], x[:, order[1]])
+            if not (_shows(plot.x, x[:, order[1]]) and _shows(plot.y, x[:, order[0]])):
+                on_axes = _shows(plot.x, x[:, order[0]]) and _shows(plot.y, x[:, order[1]])
                 yield _boundary(fit, coef[[0, *np.add(order, 1)]], x[:, order], y, on_axes)
-    if "vertical" in plot:
+    if plot.vertical is not None:
         if two_classes and x.shape[1] == 1:
             yield _cut_point(fit, coef, x, y)
     elif fit.model != "lda":
@@ -151,18 +153,18 @@ def _cut_point(fit: Fit, coef: Floats, x: Floats, y: Floats) -> Reading:
     )
 
 
-def _regression(fit: Fit, coef: Floats, x: Floats, y: Floats, plot: Facts) -> Iterator[Reading]:
+def _regression(fit: Fit, coef: Floats, x: Floats, y: Floats, plot: Drawing) -> Iterator[Reading]:
     def own(b: Floats) -> list[Line]:
         return [(b[0], b[1])]
 
     if x.shape[1] > 1:
-        if _shows(plot["y"], y) and len(vector(plot["x"])) == len(y) and _is_polynomial(x, plot["x"]):
-            points = np.column_stack([plot["x"], y])
+        if plot.x is not None and _shows(plot.y, y) and len(plot.x) == len(y) and _is_polynomial(x, plot.x):
+            points = np.column_stack([plot.x, y])
             yield Reading(fit, coef, points, lambda b: [(np.nan, np.nan)], own, is_curved=True)
-    elif _shows(plot["x"], y) and _shows(plot["y"], x[:, 0]) and not _shows(plot["x"], x[:, 0]):
+    elif _shows(plot.x, y) and _shows(plot.y, x[:, 0]) and not _shows(plot.x, x[:, 0]):
         yield Reading(fit, coef, np.column_stack([y, x]), lambda b: [(-b[0] / b[1], 1 / b[1])], own)
     else:
-        on_axes = _shows(plot["x"], x[:, 0]) and _shows(plot["y"], y) and not fit.is_binomial
+        on_axes = _shows(plot.x, x[:, 0]) and _shows(plot.y, y) and not fit.is_binomial
 
         def slips(b: Floats) -> list[Line]:
             flipped: list[Line] = [(-b[0], b[1]), (b[0], -b[1]), (-b[0], -b[1])] if on_axes else []

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from eslparity.arrays import Floats
-from eslparity.check.captures import Fit, Run
 from eslparity.check.flags import Flag, in_most_calls, labels_change
 from eslparity.check.refit import labels_from
+from eslparity.check.trace import Trace
+from eslparity.check.trace.calls import Fit
 
 CODE = "response-in-predictors"
 
@@ -15,11 +16,11 @@ _FEWEST_ROWS = 12
 """In fewer, a column may agree with the classes by chance."""
 
 
-def find(run: Run) -> Iterator[Flag]:
-    return in_most_calls(run.fits, lambda fit: _examine(fit, run))
+def find(trace: Trace) -> Iterator[Flag]:
+    return in_most_calls(trace.fits, lambda fit: _examine(fit, trace))
 
 
-def _examine(fit: Fit, run: Run) -> Flag | None:
+def _examine(fit: Fit, trace: Trace) -> Flag | None:
     rows, y = fit.rows, fit.rows.response
     # With one predictor, an exact relation is a demonstration.
     if y is None or len(y) < _FEWEST_ROWS or len(rows.features) < 2 or np.ptp(y) == 0:
@@ -29,7 +30,7 @@ def _examine(fit: Fit, run: Run) -> Flag | None:
         if np.ptp(x) > 0 and (relation := _same_number(x, y) if fit.classes is None else _same_class(x, y)):
             name = rows.columns[j]
             cause = f"The predictor {name} {relation}."
-            return Flag(CODE, "mistake", fit.facts, cause, _effect(fit, j, run), f"Leave {name} out.")
+            return Flag(CODE, "mistake", fit, cause, _effect(fit, j, trace), f"Leave {name} out.")
     return None
 
 
@@ -77,9 +78,9 @@ def _is_on_a_scale(x: Floats) -> bool:
     return len(np.unique(np.round(gaps / gaps.max(), 9))) < len(gaps)
 
 
-def _effect(fit: Fit, column: int, run: Run) -> str:
+def _effect(fit: Fit, column: int, trace: Trace) -> str:
     if fit.model == "knn":
-        prediction = next(each for each in run.predictions if each.fit is fit)
+        prediction = next(each for each in trace.predictions if each.fit is fit)
         assert prediction.test
         with_it = labels_from(fit, fit.rows.X, prediction.test.X)
         without = labels_from(fit, np.delete(fit.rows.X, column, 1), np.delete(prediction.test.X, column, 1))

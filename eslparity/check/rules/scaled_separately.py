@@ -6,9 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eslparity.arrays import Floats
-from eslparity.check.captures import Facts, Prediction, Run, vector
 from eslparity.check.flags import Flag, in_most_calls, labels_change, mistake_if
 from eslparity.check.refit import labels_from
+from eslparity.check.trace import Trace
+from eslparity.check.trace.calls import Prediction
+from eslparity.check.trace.observations import Scaling
 
 CODE = "scaled-separately"
 
@@ -16,13 +18,13 @@ _EXACT = 1e-9
 _FEWEST_ROWS = 4
 
 
-def find(run: Run) -> Iterator[Flag]:
-    if any(draw["empirical"] for draw in run.events["draw"]):
+def find(trace: Trace) -> Iterator[Flag]:
+    if any(draw["empirical"] for draw in trace.draws):
         return iter(())  # such draws are standardised by construction
-    return in_most_calls(run.predictions, lambda prediction: _examine(prediction, run))
+    return in_most_calls(trace.predictions, lambda prediction: _examine(prediction, trace))
 
 
-def _examine(prediction: Prediction, run: Run) -> Flag | None:
+def _examine(prediction: Prediction, trace: Trace) -> Flag | None:
     fit, test = prediction.fit, prediction.test
     if fit is None or test is None or min(len(test.X), len(fit.rows.X)) < _FEWEST_ROWS:
         return None
@@ -37,11 +39,11 @@ def _examine(prediction: Prediction, run: Run) -> Flag | None:
         columns, how = [j for j in own if _spans_unit(train[:, j]) and _spans_unit(test.X[:, j])], "range"
         if len(columns) < max(2, len(own)):
             return None
-    changed, effect = _effect(prediction, columns, run)
+    changed, effect = _effect(prediction, columns, trace)
     return Flag(
         CODE,
         mistake_if(changed),
-        prediction.facts,
+        prediction,
         f"The test rows were scaled by their own {how}, not by the training rows'.",
         effect,
         'Scale them as the training rows were: scale(test, attr(train, "scaled:center"), attr(train, "scaled:scale")).',
@@ -63,14 +65,14 @@ def _spans_unit(x: Floats) -> bool:
     return bool(x.min() == 0 and x.max() == 1 and np.sum(x == 0) <= rare and np.sum(x == 1) <= rare)
 
 
-def _effect(prediction: Prediction, columns: list[int], run: Run) -> tuple[bool, str]:
+def _effect(prediction: Prediction, columns: list[int], trace: Trace) -> tuple[bool, str]:
     assert prediction.fit
     assert prediction.test
     fit, given = prediction.fit, prediction.test.X
     unknown = True, "The two sets are in different units, so the predictions are off."
     mended = given.copy()
     for j in fit.rows.features:
-        theirs, ours = (_scaling_of(x[:, j], run.events["scaling"]) for x in (given, fit.rows.X))
+        theirs, ours = (_scaling_of(x[:, j], trace.all(Scaling)) for x in (given, fit.rows.X))
         if theirs and ours:
             mended[:, j] = (given[:, j] * theirs[1] + theirs[0] - ours[0]) / ours[1]
         elif j in columns:
@@ -82,11 +84,11 @@ def _effect(prediction: Prediction, columns: list[int], run: Run) -> tuple[bool,
     return bool(differ.any()), labels_change(differ.sum(), len(differ))
 
 
-def _scaling_of(x: Floats, scalings: list[Facts]) -> tuple[float, float] | None:
+def _scaling_of(x: Floats, scalings: list[Scaling]) -> tuple[float, float] | None:
     """The centre and spread of the call of scale() that made this column."""
     for scaling in scalings:
-        first = scaling["first_rows"]
-        if scaling["rows"] == len(x) and scaling["centre"] is not None:
+        first = scaling.first_rows
+        if scaling.rows == len(x) and scaling.centre is not None:
             for j in np.flatnonzero((first == x[: len(first), None]).all(axis=0)):
-                return vector(scaling["centre"])[j], vector(scaling["spread"])[j]
+                return scaling.centre[j], scaling.spread[j]
     return None

@@ -5,8 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from eslparity.arrays import Floats
-from eslparity.check.captures import Fit, Run, vector
 from eslparity.check.flags import Flag, by_site
+from eslparity.check.trace import Trace
+from eslparity.check.trace.calls import Fit
+from eslparity.check.trace.events import vector
 
 CODE = "separation"
 
@@ -14,13 +16,13 @@ _DRIFTING = 1e-5
 """Under separation, the iteration takes some fitted probability at least this close to 0 or 1."""
 
 
-def find(run: Run) -> Iterator[Flag]:
-    for site in by_site(fit for fit in run.fits if fit.is_binomial):
+def find(trace: Trace) -> Iterator[Flag]:
+    for site in by_site(fit for fit in trace.fits if fit.is_binomial):
         if fit := next(filter(_is_separated, site), None):
             yield Flag(
                 CODE,
                 "note",
-                fit.facts,
+                fit,
                 "The predictors separate the classes, in all rows or in some.",
                 "The coefficients are wherever the iteration stopped, and their standard errors mean nothing.",
                 "Drop or merge the predictor that separates, or use lda() or a penalised fit.",

@@ -13,8 +13,9 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from eslparity.check.captures import Fit, Prediction, Rows, Run
 from eslparity.check.flags import Flag, by_site, count
+from eslparity.check.trace import Trace
+from eslparity.check.trace.calls import Fit, Prediction, Rows
 
 CODE = "train-test-overlap"
 
@@ -36,9 +37,9 @@ class _Overlap:
     covers_training: bool
 
 
-def find(run: Run) -> Iterator[Flag]:
-    for site in by_site(run.predictions):
-        meant = [overlap for each in site if (overlap := _overlap(each)) and _is_meant_as_new(overlap, run)]
+def find(trace: Trace) -> Iterator[Flag]:
+    for site in by_site(trace.predictions):
+        meant = [overlap for each in site if (overlap := _overlap(each)) and _is_meant_as_new(overlap, trace)]
         # The folds of a loop may be too small to prove anything one by one.
         if 2 * len(meant) > len(site) and np.prod([overlap.chance for overlap in meant]) < _CHANCE:
             first = meant[0]
@@ -46,7 +47,7 @@ def find(run: Run) -> Iterator[Flag]:
             yield Flag(
                 CODE,
                 "mistake",
-                first.prediction.facts,
+                first.prediction,
                 "The test rows are not new to the model.",
                 f"{first.shared:,} of {count(len(first.prediction.test.X), 'test row')} were used to fit,"
                 " so the test error is too optimistic.",
@@ -54,7 +55,7 @@ def find(run: Run) -> Iterator[Flag]:
             )
 
 
-def _is_meant_as_new(overlap: _Overlap, run: Run) -> bool:
+def _is_meant_as_new(overlap: _Overlap, trace: Trace) -> bool:
     prediction = overlap.prediction
     assert prediction.fit
     assert prediction.test
@@ -62,10 +63,10 @@ def _is_meant_as_new(overlap: _Overlap, run: Run) -> bool:
     resampled = train.names is not None and len(set(map(_original_name, train.names))) < len(train.names)
     if overlap.covers_training and (resampled or len(set(_keys(train, False))) < 0.8 * len(train.X)):
         return False  # a bootstrap fit, scored on the original data
-    target = re.split(r"<-|=", run.text(prediction.facts["line"]))[0].partition("(")[0]
+    target = re.split(r"<-|=", trace.text(prediction.line))[0].partition("(")[0]
     if _TRAINING.search(target):
         return False
-    if _is_the_rest(_definition(prediction, run), overlap.shared, len(train.X), len(prediction.test.X)):
+    if _is_the_rest(_definition(prediction, trace), overlap.shared, len(train.X), len(prediction.test.X)):
         return True
     if _HELD_OUT.search(prediction.named):
         # `d[-test, ]` is the training set, and rbind(train, test) is both.
@@ -75,10 +76,10 @@ def _is_meant_as_new(overlap: _Overlap, run: Run) -> bool:
     return partly and (prediction.fit.model == "knn" or bool(_HELD_OUT.search(target)))
 
 
-def _definition(prediction: Prediction, run: Run) -> str:
+def _definition(prediction: Prediction, trace: Trace) -> str:
     """The code that picked the rows: for a variable, its latest assignment."""
     assignment = re.compile(rf"(?:^|;)\s*{re.escape(prediction.named)}\s*(?:<-|=)([^;#]*)")
-    earlier = (assignment.search(line) for line in reversed(run.lines[: prediction.facts["line"]]))
+    earlier = (assignment.search(line) for line in reversed(trace.lines[: prediction.line]))
     return re.sub(r"\s", "", next((found[1] for found in earlier if found), prediction.named))
 
 
@@ -99,7 +100,7 @@ def _is_the_rest(code: str, shared: int, training_rows: int, test_rows: int) -> 
 
 def _overlap(prediction: Prediction) -> _Overlap | None:
     fit, test = prediction.fit, prediction.test
-    if fit is None or test is None or prediction.facts.get("ignored") or not len(test.X):
+    if fit is None or test is None or prediction.ignored or not len(test.X):
         return None
     with_response = test.y is not None and np.ndim(test.y) == np.ndim(fit.rows.y) == 1
     train_keys, test_keys = _keys(fit.rows, with_response), _keys(test, with_response)

@@ -62,6 +62,8 @@ def _run_script(rinterface: Any, trees: Any, reference: Path, request: Any, send
     from rpy2 import situation
 
     def deliver(kind: Any, event: Any) -> Any:
+        if kind[0] == "statement":
+            os.write(2, b"\0\x1e")  # parts the output by statement
         send((kind[0], trees.flatten(event)))
         return kind  # rpy2 wants a vector back
 
