@@ -1,8 +1,10 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
+# What the tests and the lint use, beyond MASS, class and boot.
+R_PACKAGES = dplyr e1071 FNN glmnet here ISLR2 knitr leaps lintr nnet pls rpart
 
-.PHONY: verify test lint soak bench mutate r
+.PHONY: verify test lint lint-python lint-r soak bench mutate r
 
 verify: $(VENV)/has-test
 	$(BIN)/eslparity verify
@@ -11,11 +13,16 @@ verify: $(VENV)/has-test
 test: r
 	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n auto --maxprocesses 4 $$($(BIN)/eslparity r status >/dev/null 2>&1 && echo --r-live)
 
-lint: $(VENV)/has-dev
+lint: lint-python lint-r
+
+lint-python: $(VENV)/has-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy --strict
 	$(BIN)/lint-imports
+
+lint-r: r
+	$(BIN)/python .ci/lint_r.py
 
 soak: r
 	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n auto --maxprocesses 4 properties --hypothesis-profile soak
@@ -29,7 +36,7 @@ mutate: $(VENV)/has-mutate
 
 # Where R cannot be installed, the tests that need it say so: they skip, or fail if CI=true.
 r: $(VENV)/has-test
-	$(BIN)/eslparity r status || $(BIN)/eslparity r install || true
+	$(BIN)/eslparity r install $(R_PACKAGES) || true
 
 $(VENV)/has-%: pyproject.toml
 	$(PYTHON) -m venv $(VENV)
