@@ -7,8 +7,8 @@ from typing import Annotated, Literal
 
 import typer
 
-from eslparity.cli.output import AsJson, HtmlFile, finish, require_writable
-from eslparity.errors import InputError, RNotInstalledError
+from eslparity.cli.output import AsJson, HtmlFile, finish, require_outputs
+from eslparity.errors import RNotInstalledError
 
 
 class Decimal(StrEnum):
@@ -34,9 +34,7 @@ def compare(
 
     Only a difference between eslparity and R gives exit status 1.
     """
-    require_writable(html)
-    if html is not None and html.exists() and data.exists() and html.samefile(data):
-        raise InputError(f"--html would overwrite the data in {data}. Name another file.")
+    require_outputs(html=html)
     from eslparity.compare.job import prepare
     from eslparity.compare.running import run
     from eslparity.r.session import RSession

@@ -1,12 +1,21 @@
-"""The options and the ending that the reporting commands share."""
+"""What the reporting commands share: their options, and the one writer of their files.
 
+A command calls `require_outputs` before its work, and `finish` after it. A file is replaced only if it is
+empty or an earlier report of the same kind, and then in one step.
+"""
+
+import contextlib
 import json
-from collections.abc import Callable
+import os
+import shutil
+import tempfile
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, NoReturn
 
 import typer
 
+from eslparity.cli.marks import Marks
 from eslparity.errors import InputError
 
 if TYPE_CHECKING:
@@ -17,13 +26,53 @@ if TYPE_CHECKING:
 AsJson = Annotated[bool, typer.Option("--json", help="Write the report as JSON to standard output.")]
 HtmlFile = Annotated[Path | None, typer.Option("--html", metavar="FILE", help="Also write a self-contained page.")]
 
+_SCRIPT_SUFFIXES = (".r", ".rmd", ".qmd", ".ipynb", ".py")
+_HEAD_BYTES = 8192
 
-def require_writable(path: Path | None) -> None:
-    """Refuse before the work, not after it."""
-    if path is not None and path.is_dir():
-        raise InputError(f"{path} is a folder. Name a file to write.")
-    if path is not None and not path.parent.is_dir():
-        raise InputError(f"Cannot write {path}: the folder {path.parent} does not exist. Create it first.")
+IsOurs = Callable[[Path], bool]
+
+
+def require_outputs(
+    *, html: Path | None = None, csv: Path | None = None, feedback: Path | None = None, pages: Iterable[str] = ()
+) -> None:
+    """Refuse before the work, not after it. `pages` are the names that will be written in the folder `feedback`."""
+    taken: dict[str, str] = {}
+    for option, path in (("--csv", csv), ("--html", html), ("--feedback", feedback)):
+        _take(taken, option, path)
+    for path, is_ours in ((csv, _is_table), (html, _is_page)):
+        if path is not None and not path.parent.is_dir():
+            raise InputError(f"Cannot write {path}: the folder {path.parent} does not exist. Create it first.")
+        if path is not None:
+            _require_file(path, is_ours)
+    if feedback is not None:
+        paths = [feedback / name for name in pages]
+        for path in paths:
+            _take(taken, "--feedback", path)
+        require_folder(feedback, paths, _is_page)
+
+
+def require_folder(folder: Path, files: Iterable[Path], is_ours: IsOurs) -> None:
+    """The folder may be new, and may hold other files, which are left alone."""
+    _require_room(folder, folder)
+    for path in files:
+        _require_file(path, is_ours)
+
+
+def write_page(path: Path, page: str) -> None:
+    _require_file(path, _is_page)
+    _replace(path, page.encode("utf-8", errors="backslashreplace"))
+
+
+def write_table(path: Path, table: str) -> None:
+    """Our columns are rewritten. Other columns and rows, their order and the separator stay as they were saved."""
+    _require_file(path, _is_table)
+    marks = Marks.parse(table)
+    assert marks is not None
+    if _has_content(path) and (earlier := Marks.read(path)):
+        marks, kept = earlier.updated(marks)
+        if kept:
+            typer.echo(f"{path} keeps the earlier results of scripts not checked now, in {kept} of its rows.", err=True)
+    _replace(path, marks.to_bytes())
 
 
 def finish(
@@ -33,15 +82,99 @@ def finish(
     html: Path | None,
     show: Callable[["Console"], None],
     page: Callable[[], str],
+    write_others: Callable[[], None] = lambda: None,
 ) -> NoReturn:
-    """Write the report in the forms asked for, and exit with its status."""
+    """Give the report in the forms asked for, and exit with its status. A failure of one form spares the others."""
     from rich.console import Console
 
-    if html is not None:
-        html.write_text(page(), encoding="utf-8")
-    if as_json:
-        typer.echo(json.dumps(report.to_dict(), indent=2, allow_nan=False))
-    else:
-        # Markup is off so that users' text stays text.
-        show(Console(markup=False, highlight=False, emoji=False))
+    with contextlib.ExitStack() as afterwards:
+        afterwards.callback(write_others)
+        if html is not None:
+            afterwards.callback(lambda: write_page(html, page()))
+        if as_json:
+            typer.echo(json.dumps(report.to_dict(), indent=2, allow_nan=False))
+        else:
+            # Markup is off so that users' text stays text.
+            show(Console(markup=False, highlight=False, emoji=False))
     raise typer.Exit(0 if report.ok else 1)
+
+
+def require_writable(path: Path | None) -> None:
+    if path is not None and path.is_dir():
+        raise InputError(f"{path} is a folder. Name a file to write.")
+    if path is not None and not path.parent.is_dir():
+        raise InputError(f"Cannot write {path}: the folder {path.parent} does not exist. Create it first.")
+
+
+def _take(taken: dict[str, str], option: str, path: Path | None) -> None:
+    if path is not None and (first := taken.setdefault(os.path.realpath(path), option)) != option:
+        raise InputError(f"{first} and {option} both name {path}. Give each its own file.")
+
+
+def _is_page(path: Path) -> bool:
+    with path.open("rb") as file:
+        head = file.read(_HEAD_BYTES)
+    return head.startswith(b"<!doctype html>") and " · eslparity</title>".encode() in head
+
+
+def _is_table(path: Path) -> bool:
+    return Marks.read(path) is not None
+
+
+def _has_content(path: Path) -> bool:
+    return path.is_file() and path.stat().st_size > 0
+
+
+def _is_stream(path: Path) -> bool:
+    """Such as /dev/stdout, which is written to and never replaced."""
+    return path.is_char_device() or path.is_fifo()
+
+
+def _require_file(path: Path, is_ours: IsOurs) -> None:
+    with _naming(path):
+        if path.is_dir():
+            raise InputError(f"{path} is a folder. Name a file to write.")
+        real = Path(os.path.realpath(path))
+        if real.suffix.lower() in _SCRIPT_SUFFIXES:
+            raise InputError(f"{path} is the name of a script. Name another file for the report.")
+        if _is_stream(path):
+            return
+        if _has_content(path) and not is_ours(path):
+            raise InputError(f"{path} exists and is not an earlier report. Move it away, or name another file.")
+        with contextlib.suppress(FileNotFoundError):
+            path.open("r+b").close()
+    _require_room(real.parent, path)
+
+
+def _require_room(folder: Path, target: Path) -> None:
+    with _naming(target):
+        nearest = next(each for each in (folder, *folder.absolute().parents) if each.exists())
+        if not nearest.is_dir():
+            raise InputError(f"Cannot write {target}: {nearest} is not a folder. Name another place.")
+        tempfile.TemporaryFile(dir=nearest).close()
+
+
+def _replace(path: Path, content: bytes) -> None:
+    with _naming(path):
+        if _is_stream(path):
+            path.write_bytes(content)
+            return
+        real = path.resolve()
+        real.parent.mkdir(parents=True, exist_ok=True)
+        draft = real.with_name(f".eslparity-{os.getpid()}.tmp")
+        try:
+            draft.write_bytes(content)
+            if real.exists():
+                shutil.copymode(real, draft)
+            draft.replace(real)
+        finally:
+            draft.unlink(missing_ok=True)
+
+
+@contextlib.contextmanager
+def _naming(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as problem:
+        cause = (problem.strerror or str(problem)).lower()
+        raise InputError(f"Cannot write {path}: {cause}. Name a place where you can write.") from None

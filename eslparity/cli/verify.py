@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from eslparity.cli.output import AsJson, HtmlFile, finish, require_writable
+from eslparity.cli.output import AsJson, HtmlFile, finish, require_folder, require_outputs
 from eslparity.errors import RNotInstalledError
 
 
@@ -26,7 +26,7 @@ def verify(
     html: HtmlFile = None,
 ) -> None:
     """Check every model and formula against R, closed forms and properties."""
-    require_writable(html)
+    require_outputs(html=html)
     from eslparity.r.session import RSession
     from eslparity.render import verification
     from eslparity.sources.live import LiveR
@@ -54,10 +54,16 @@ def record(
     from eslparity.sources.recorded import RECORDINGS, record
     from eslparity.verify.verification import r_cases
 
+    cases, folder = r_cases(), folder or RECORDINGS
+    require_folder(folder, {folder / f"{case.method.subject}.json" for case in cases}, _is_recording)
     with RSession() as session:
-        cases = r_cases()
-        paths = record(cases, LiveR(session), folder or RECORDINGS)
+        paths = record(cases, LiveR(session), folder)
         typer.echo(f"Recorded {len(cases)} answers of R {session.versions['R']} in {paths[0].parent}.")
+
+
+def _is_recording(path: Path) -> bool:
+    """By a key and not by parsing, since recording again is how a damaged one is mended."""
+    return b'"r_code":' in path.read_bytes()
 
 
 def _r_is_installed() -> bool:

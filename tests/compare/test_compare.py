@@ -151,7 +151,7 @@ def test_the_page_never_overwrites_the_data(data, command, tmp_path):
     before = data.read_bytes()
     (link := tmp_path / "page.html").symlink_to(data)
     status, _, error = command(data, "--formula", "y ~ x", "--model", "lm", "--html", link)
-    assert (status, "would overwrite the data" in error, data.read_bytes()) == (2, True, before)
+    assert (status, "not an earlier report" in error, data.read_bytes()) == (2, True, before)
 
 
 def test_text_stays_text(command, tmp_path, no_r):

@@ -1,0 +1,164 @@
+"""The one writer: it refuses before the work, replaces only our reports, and keeps what a teacher added."""
+
+import os
+import stat
+from pathlib import Path
+
+import pytest
+
+from eslparity import InputError
+from eslparity.cli import output
+from eslparity.parity import Report, RInfo
+
+PAGE = "<!doctype html>\n<html><head><title>check · eslparity</title>"
+HEADER = "file,status,finished,mistakes,mismatches"
+NEW = f"{HEADER},q1\r\na.R,ok,True,0,0,has\r\né.R,mistake,True,1,0,lacks\r\n"
+
+
+@pytest.fixture(autouse=True)
+def _in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def rewritten(saved, encoding="utf-8-sig"):
+    (path := Path("marks.csv")).write_bytes(saved.encode(encoding))
+    output.require_outputs(csv=path)
+    output.write_table(path, NEW)
+    return path.read_bytes().decode(encoding).splitlines()
+
+
+@pytest.mark.parametrize("option", ["html", "csv"])
+@pytest.mark.parametrize(
+    "content", [b"name,grade\nAda,A\n", b"<!doctype html><title>Using eslparity</title>", b"PK\x03\x04\x00\x81\x8d"]
+)
+def test_another_file_is_never_replaced(option, content):
+    Path("grades").write_bytes(content)
+    (link := Path("link")).symlink_to("grades")
+    with pytest.raises(InputError, match="link exists and is not an earlier report"):
+        output.require_outputs(**{option: link})
+    with pytest.raises(InputError, match="not an earlier report"):
+        output.write_page(link, PAGE) if option == "html" else output.write_table(link, NEW)
+    assert link.read_bytes() == content
+
+
+def test_a_page_does_not_replace_the_table():
+    output.write_table(Path("marks"), NEW)
+    with pytest.raises(InputError, match="not an earlier report"):
+        output.require_outputs(html=Path("marks"))
+
+
+def test_an_earlier_page_is_replaced_through_its_link_and_keeps_its_mode():
+    output.write_page(real := Path("real.html"), PAGE)
+    real.chmod(0o600)
+    (link := Path("link.html")).symlink_to(real)
+    output.write_page(link, PAGE + "new")
+    assert (real.read_text(encoding="utf-8"), stat.S_IMODE(real.stat().st_mode)) == (PAGE + "new", 0o600)
+    assert sorted(Path().iterdir()) == [link, real]
+
+
+@pytest.mark.parametrize(
+    ("targets", "message"),
+    [
+        ({"html": "."}, "is a folder"),
+        ({"html": "none/page.html"}, "the folder none does not exist"),
+        ({"csv": "new.Rmd"}, "name of a script"),
+        ({"html": "x" * 300}, "Cannot write x+: file name too long"),
+        ({"html": "loop"}, "Cannot write loop"),
+        ({"html": "same", "csv": "out/../same"}, "--csv and --html both name"),
+        ({"html": "out/b.html", "feedback": "out"}, "--html and --feedback both name"),
+        ({"feedback": "out/a.html/deeper"}, "a.html is not a folder"),
+        ({"feedback": "out"}, "a.html exists and is not an earlier report"),
+    ],
+)
+def test_a_bad_target_is_refused_before_the_work(targets, message):
+    Path("out").mkdir()
+    Path("out/a.html").write_text("A student's own page")
+    Path("loop").symlink_to("loop")
+    with pytest.raises(InputError, match=message):
+        output.require_outputs(**{name: Path(path) for name, path in targets.items()}, pages=["a.html", "b.html"])
+
+
+def test_a_folder_that_cannot_be_written(monkeypatch):
+    def refuse(dir):  # the tests may run as root, whom no mode stops
+        raise PermissionError(13, "Permission denied")
+
+    monkeypatch.setattr(output.tempfile, "TemporaryFile", refuse)
+    with pytest.raises(InputError, match=r"Cannot write page\.html: permission denied\. Name a place"):
+        output.require_outputs(html=Path("page.html"))
+
+
+def test_the_feedback_folder_is_made_only_when_it_is_written():
+    output.require_outputs(feedback=Path("week/out"), pages=["ada/hw.html"])
+    assert not list(Path().iterdir())
+    output.write_page(Path("week/out/ada/hw.html"), PAGE)
+    output.require_outputs(feedback=Path("week/out"), pages=["ada/hw.html"])
+
+
+def test_a_pipe_is_written_to_and_not_replaced():
+    os.mkfifo(pipe := Path("pipe"))
+    reader = os.open(pipe, os.O_RDONLY | os.O_NONBLOCK)
+    output.write_page(pipe, PAGE)
+    assert os.read(reader, 1000).decode() == PAGE
+    os.close(reader)
+
+
+def test_a_file_that_appears_during_the_work_costs_no_other_form_of_the_report(capsys):
+    Path("page.html").write_text("mine")
+    with pytest.raises(InputError, match="not an earlier report"):
+        output.finish(
+            Report(RInfo("none", None), (), ()),
+            as_json=True,
+            html=Path("page.html"),
+            show=print,
+            page=lambda: PAGE,
+            write_others=lambda: output.write_table(Path("marks.csv"), NEW),
+        )
+    assert '"schema": 1' in capsys.readouterr().out
+    assert (Path("page.html").read_text(), Path("marks.csv").read_bytes()) == ("mine", NEW.encode("utf-8-sig"))
+
+
+def test_a_table_that_nobody_added_to_is_replaced():
+    assert rewritten(f"{HEADER}\na.R,error,False,3,0\ngone.R,ok,True,0,0\n") == NEW.splitlines()
+
+
+def test_all_that_a_teacher_added_stays_in_its_place(capsys):
+    saved = f"""Week 3
+grade,{HEADER},remark,remark
+B,./é.R,ok,TRUE,0,0,"late, twice",=1+1,no heading
+A,gone.R,ok,TRUE,0,0
+,absent.R,missing
+
+,a.R,error,FALSE,2,0,,
+"""
+    assert rewritten(saved) == [
+        "Week 3",
+        f"grade,{HEADER},remark,remark,,q1",
+        'B,é.R,mistake,True,1,0,"late, twice",=1+1,no heading,lacks',
+        "A,gone.R,ok,TRUE,0,0,,,,",
+        ",absent.R,missing,,,,,,,",
+        ",,,,,,,,,",
+        ",a.R,ok,True,0,0,,,,has",
+    ]
+    assert "in 1 of its rows" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(("separator", "encoding"), [(";", "cp1252"), ("\t", "utf-16"), (";", "utf-8-sig")])
+def test_a_table_as_a_spreadsheet_saves_it(separator, encoding):
+    saved = f"{HEADER},Note\r\né.R,ok,WAHR,0,0,schön\r\n".replace(",", separator)
+    expected = [f"{HEADER},Note,q1", "é.R,mistake,True,1,0,schön,lacks", "a.R,ok,True,0,0,,has"]
+    assert rewritten(saved, encoding) == [line.replace(",", separator) for line in expected]
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["verify", "--html", "lm.json"],
+        ["compare", "lm.json", "--formula", "y ~ x", "--model", "lm", "--html", "lm.json"],
+        ["record", "--to", "."],
+    ],
+)
+def test_every_command_goes_through_it(command, arguments):
+    Path("lm.json").write_text("mine")
+    done = command(*arguments)
+    assert (done.returncode, done.stdout, Path("lm.json").read_text()) == (2, "", "mine")
+    assert "not an earlier report" in done.stderr
