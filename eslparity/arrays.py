@@ -1,5 +1,6 @@
 """Turning what users pass into arrays, or into an error that says what is wrong with it."""
 
+from collections.abc import Mapping, Sequence
 from numbers import Real
 from typing import Any, TypeVar
 
@@ -15,9 +16,11 @@ _Array = TypeVar("_Array", bound=NDArray[Any])
 
 def finite(values: ArrayLike, name: str) -> Floats:
     """Finite numbers of any shape, not copied."""
+    refuse_masked(values, name)
+    _refuse_categories(values, name)
     try:
         array = np.asarray(values)
-        if array.dtype.kind not in "fiubO":
+        if array.dtype.kind not in "fiubO" or (array.dtype.kind == "O" and _holds(array.flat, (str, bytes))):
             raise TypeError
         array = array.astype(np.float64, copy=False)
     except (TypeError, ValueError):
@@ -31,6 +34,51 @@ def finite(values: ArrayLike, name: str) -> Floats:
         where = f"{name}[{', '.join(map(str, at))}]" if array.ndim else name
         raise InputError(f"{where} is {np.atleast_1d(array)[tuple(at)]}. Remove or replace NaN and Inf.")
     return array
+
+
+def refuse_masked(values: Any, name: str) -> None:
+    """numpy would use the value under the mask."""
+    if isinstance(values, list | tuple) and _holds(values, np.ma.MaskedArray):
+        masks = [np.ma.is_masked(part) for part in values]
+    elif isinstance(values, np.ma.MaskedArray):
+        masks = np.ma.getmaskarray(values)  # type: ignore[assignment]
+    else:
+        return
+    if np.any(masks):
+        at = ", ".join(map(str, np.argwhere(np.atleast_1d(masks))[0]))
+        raise InputError(f"{name}[{at}] is masked. Drop or fill the masked values.")
+
+
+def _refuse_categories(values: Any, name: str) -> None:
+    """numpy would read categories such as 4, 6 and 8 as quantities, where R fits a factor."""
+    if hasattr(values, "iloc") and values.ndim == 2:
+        kinds = {f"The column {column!r} of {name}": kind for column, kind in values.dtypes.items()}
+    else:
+        kinds = {name: getattr(values, "dtype", None)}
+    for what, kind in kinds.items():
+        if hasattr(kind, "categories"):
+            raise InputError(
+                f"{what} is categorical. To fit it as a factor use eslparity.formula;"
+                " if it holds quantities, convert it with .astype(float)."
+            )
+
+
+def _holds(items: Any, kinds: type | tuple[type, ...]) -> bool:
+    return any(issubclass(kind, kinds) for kind in set(map(type, items)))
+
+
+def by_name(values: Any, names: Sequence[Any], name: str) -> Any:
+    """A Series or a mapping in the order of `names`. Anything else, or a Series with no names, is in order already."""
+    if not (isinstance(values, Mapping) or (hasattr(values, "iloc") and values.ndim == 1)):
+        return values
+    keys, given = list(values.keys()), dict(values.items())
+    if all(each in given for each in names) and len(given) == len(keys):
+        return [given[each] for each in names]
+    if not isinstance(values, Mapping) and keys == list(range(len(keys))):
+        return values
+    absent = next((each for each in names if each not in given), None)
+    problem = "has a name twice" if absent is None else f"has no value named {absent!r}"
+    raise InputError(f"{name} {problem}. Name each of its values once, or pass a list in the order {list(names)}.")
 
 
 def matrix(values: ArrayLike, name: str) -> Floats:
@@ -70,8 +118,10 @@ def one_of(value: Any, name: str, choices: tuple[str, ...]) -> None:
         raise InputError(f"{name} is {value!r}. Use one of: {', '.join(choices)}.")
 
 
-def priors(values: ArrayLike, classes: int) -> Floats:
-    prior = vector(values, "prior", classes, "classes")
+def priors(values: ArrayLike, classes: int | NDArray[Any]) -> Floats:
+    """`classes` are the levels, or their number if they are numbered from 0."""
+    levels = list(range(classes)) if isinstance(classes, int) else classes.tolist()
+    prior = vector(by_name(values, levels, "prior"), "prior", len(levels), "classes")
     # R accepts a sum that rounds to 1 at five decimals.
     if (prior < 0).any() or round(prior.sum(), 5) != 1:
         raise InputError(f"invalid prior {prior.tolist()}: priors must be non-negative and sum to 1.")

@@ -86,7 +86,7 @@ def _per_row(given: str | ArrayLike, name: str, evaluator: Evaluator, data: pd.D
     elif isinstance(given, pd.Series) and len(given) == len(data) and not given.index.equals(data.index):
         raise InputError(f"The index of {name} is not that of the data. Reindex it, or pass {name}.to_numpy().")
     else:
-        value = read_column(pd.Series(np.asarray(given), name=name))
+        value = read_column(pd.Series(given, name=name))
     if not isinstance(value, Numbers) or len(value.suffixes) > 1:
         raise InputError(f"{name} must be one column of numbers or booleans, not categories or text.")
     return value

@@ -1,5 +1,6 @@
 """The matrix that a model is fitted to, with the recipe that builds the same columns from new data."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -37,7 +38,9 @@ class Columns:
         return (_own_copy(x, intercept=True) if self.intercept else x), None
 
     def select(self, data: Any) -> Floats:
-        if self.by_name and (given := column_names(data)) and given != self.names:
+        if self.by_name and self._is_named_row(data):
+            data = [arrays.by_name(data, self.names, "The new row")]
+        elif self.by_name and (given := column_names(data)) and given != self.names:
             if missing := [name for name in self.names if name not in given]:
                 raise InputError(f"The new data has no column {missing[0]!r}, which the fit uses. Add it.")
             data = data[list(self.names)]
@@ -47,6 +50,13 @@ class Columns:
         if x.shape[1] != len(self.names):
             raise InputError(f"The new data has {x.shape[1]} columns, but the fit has {len(self.names)}.")
         return x
+
+    def _is_named_row(self, data: Any) -> bool:
+        """Such as `frame.iloc[0]`. For a fit of one column, a Series may be that column instead."""
+        if isinstance(data, Mapping):
+            return all(np.ndim(value) == 0 for value in data.values())
+        is_series = hasattr(data, "iloc") and data.ndim == 1
+        return is_series and (len(self.names) > 1 or (self.names[0] in data.index and data.name != self.names[0]))
 
 
 @dataclass(frozen=True, eq=False)

@@ -40,7 +40,7 @@ class Classes(Frozen):
     means: Floats
 
     def _prior(self, given: ArrayLike | None) -> Floats:
-        return self.prior if given is None else arrays.priors(given, len(self.levels))
+        return self.prior if given is None else arrays.priors(given, self.levels)
 
 
 def summarise_classes(x: Floats, g: Any, names: tuple[str, ...], prior: ArrayLike | None) -> tuple[Classes, Ints]:
@@ -56,7 +56,7 @@ def summarise_classes(x: Floats, g: Any, names: tuple[str, ...], prior: ArrayLik
     if not present.all():
         warn(f"groups {given.levels[~present].tolist()} are empty and left out")
     counts = labels.counts
-    shares = counts / len(x) if prior is None else arrays.priors(prior, len(present))[present]
+    shares = counts / len(x) if prior is None else arrays.priors(prior, given.levels)[present]
     return Classes(names, labels.levels, counts, shares, _class_means(x, labels)), labels.codes
 
 

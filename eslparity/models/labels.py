@@ -1,16 +1,17 @@
 """Class labels as R's factors: levels in R's order, and a code for each row."""
 
-import unicodedata
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from eslparity import arrays
 from eslparity.arrays import Frozen, Ints
-from eslparity.errors import InputError
+from eslparity.errors import InputError, warn
+from eslparity.models.collation import collation_key
 
-_BEFORE_LETTERS = "\t\n _-,;:!?.'\"()[]{}@*/\\&#%`^+<=>|~$0123456789"
+__all__ = ["Labels", "collation_key", "is_categorical"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,7 +24,7 @@ class Labels(Frozen):
         """A pandas categorical keeps its own order. Other labels are sorted."""
         if isinstance(labels, Labels):
             return labels
-        categorical = getattr(labels, "cat", labels)
+        categorical = getattr(labels := _column(labels), "cat", labels)
         if hasattr(categorical, "categories"):
             levels, codes = np.array(categorical.categories), np.array(categorical.codes, dtype=np.intp)
             _refuse_missing(codes < 0, name)
@@ -40,18 +41,15 @@ class Labels(Frozen):
 
 
 def is_categorical(values: Any) -> bool:
-    if isinstance(values, Labels) or hasattr(getattr(values, "cat", values), "categories"):
+    if isinstance(values, Labels) or hasattr(getattr(values := _column(values), "cat", values), "categories"):
         return True
     array = np.asarray(values)
     return array.ndim == 1 and array.dtype.kind in "OUT" and any(isinstance(item, str) for item in array)
 
 
-def collation_key(text: str) -> tuple[list[int], str, list[bool]]:
-    """R's order in an English locale: by letter, then by accent, then lower case first."""
-    decomposed = unicodedata.normalize("NFD", text)
-    plain = "".join(char for char in decomposed if not unicodedata.combining(char))
-    letters = [_BEFORE_LETTERS.find(char) if char in _BEFORE_LETTERS else 64 + ord(char) for char in plain.casefold()]
-    return letters, decomposed.casefold(), [char.isupper() for char in plain]
+def _column(values: Any) -> Any:
+    """A data frame of one column stands for that column."""
+    return values.iloc[:, 0] if hasattr(values, "iloc") and values.shape[1:] == (1,) else values
 
 
 def _refuse_missing(missing: NDArray[np.bool_], name: str) -> None:
@@ -60,18 +58,26 @@ def _refuse_missing(missing: NDArray[np.bool_], name: str) -> None:
 
 
 def _sorted_levels(labels: Any, name: str) -> tuple[NDArray[Any], Ints]:
+    arrays.refuse_masked(labels, name)
     values = np.asarray(labels)
+    if values.dtype.kind == "T":
+        values = values.astype(object)
     if values.ndim == 2 and values.shape[1] == 1:
         values = values[:, 0]
     if values.ndim != 1:
         raise InputError(f"{name} has shape {values.shape}. Pass one label a row.")
+    # Beside text, numpy turns a NaN into the text "nan".
+    is_converted = values.dtype.kind in "SU" and not isinstance(labels, np.ndarray)
+    given = np.array(labels, dtype=object).ravel() if is_converted else values
     try:
-        _refuse_missing(~np.isfinite(values) if values.dtype.kind == "f" else values != values, name)
+        _refuse_missing(~np.isfinite(values) if values.dtype.kind == "f" else given != given, name)
         levels = np.unique(values)
     except TypeError:
         raise InputError(f"{name} has missing labels or mixes text with numbers. Give all rows one kind.") from None
     codes = np.searchsorted(levels, values)
     if len(levels) and isinstance(levels[0], str):
+        if "nan" in levels:
+            warn(f"{name} has the text 'nan', which is taken as a class. If it means missing, drop those rows")
         order = sorted(range(len(levels)), key=lambda i: collation_key(levels[i]))
         return levels[order], np.argsort(order)[codes]
     return levels, codes
