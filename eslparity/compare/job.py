@@ -22,10 +22,10 @@ from eslparity.methods.glm import GLM
 from eslparity.methods.lm import LM
 from eslparity.models.families import FAMILIES
 from eslparity.parity import Case
-from eslparity.tables import Table, Wanted, list_lines, read_table
-from eslparity.tables.numerals import Mark
+from eslparity.tables import Mark, Table, Wanted, list_lines, read_table
 
 _METHODS = {"lm": LM, "glm": GLM, "lda": LDA, "qda": QDA}
+_FEW_ROWS = 20
 _FACTORS = ("factor", "as.factor", "ordered")
 
 
@@ -50,6 +50,8 @@ class Job:
     """For R and for us: the frame and the formula."""
     by_arrays: Case
     """For those that know no R formula: the model matrix."""
+    warnings: tuple[str, ...]
+    """About the data."""
 
 
 def prepare(
@@ -66,13 +68,16 @@ def prepare(
     names = set(parse_formula(formula).names())
     with warnings.catch_warnings(action="ignore"):  # the fit repeats them
         table = read_table(path, Wanted(names, "." in names, partial(_labels, formula)), sheet=sheet, decimal=decimal)
+        counters = _identifiers(formula, table)
         frame, kept = _model_frame(formula, table)
     inputs = {"formula": formula, "data": table.frame, "model": model, **options}
     if model in ("lda", "qda"):
         data = _without_lost_levels(table.frame, kept)
         inputs |= {"data": data, "new": data[kept]}
     by_arrays = Case(model, _METHODS[model], _arrays(frame, model) | options)
-    return Job(_reading(path, table, frame, kept), Case(model, FORMULA, inputs), by_arrays)
+    return Job(
+        _reading(path, table, frame, kept), Case(model, FORMULA, inputs), by_arrays, (*table.warnings, *counters)
+    )
 
 
 def _options(model: str, family: str | None, link: str | None) -> dict[str, str]:
@@ -99,6 +104,24 @@ def _labels(formula: str, header: Sequence[str]) -> set[str]:
     terms = read_terms(formula, header)
     nodes = [terms.response, *terms.offsets, *(terms.variables[index] for term in terms.terms for index in term)]
     return set(header).difference(*map(as_given, nodes))
+
+
+def _identifiers(formula: str, table: Table) -> list[str]:
+    """A text that tells the rows apart would get a coefficient a row, and is refused. A row number gets a warning."""
+    said, as_labels, named = [], _labels(formula, table.header), set(parse_formula(formula).names())
+    for name, column in table.frame.items():
+        term, rows = Node("name", str(name)), len(column)
+        if name in as_labels or rows <= _FEW_ROWS:
+            continue
+        if isinstance(column.dtype, pd.CategoricalDtype) and (levels := column.nunique()) > max(_FEW_ROWS, rows / 2):
+            remedy = "Leave it out" if name in named else f"Add - {term} to the formula"
+            raise InputError(
+                f"The column {name!r} looks like an identifier: it has {levels:,} different texts in {rows:,} rows."
+                f" {remedy}, or write factor({term}) if each needs a coefficient."
+            )
+        if name not in named and column.dtype == float and (np.diff(column) == 1).all():
+            said.append(f"The column {name!r} counts the rows, and `.` makes it a predictor. Add - {term} to drop it")
+    return said
 
 
 def _model_frame(formula: str, table: Table) -> tuple[ModelFrame, Any]:

@@ -29,7 +29,7 @@ _STATISTICS = ("r_squared", "deviance", "aic")
 def run(job: Job, r: LiveR | None) -> Comparison:
     ours, warned = _our_answer(job.by_formula)
     with warnings.catch_warnings(action="ignore"):  # those of the refits are not about the user's fit
-        return _compare(job, r, ours, warned)
+        return _compare(job, r, ours, (*job.warnings, *warned))
 
 
 def _compare(job: Job, r: LiveR | None, ours: Answer, warned: tuple[str, ...]) -> Comparison:

@@ -1,11 +1,13 @@
-"""From the cells of a column to numbers, TRUE and FALSE, or a factor."""
+"""From the cells of a column to numbers, TRUE and FALSE, or a factor, as `read.csv` decides it."""
 
 import re
+import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -13,35 +15,44 @@ import pandas as pd
 from eslparity.arrays import Floats
 from eslparity.errors import InputError
 from eslparity.formula.syntax import Node
+from eslparity.models.collation import collation_key
 from eslparity.models.formatting import as_text
-from eslparity.models.labels import collation_key
-from eslparity.tables import numerals
 from eslparity.tables.grids import Cell
-from eslparity.tables.numerals import Mark
 
-MISSING = frozenset({"", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "?"})
-NO_NUMBER = MISSING | {"na", "NAN", "null", "None", ".", "-", "--", "\N{EN DASH}", "\N{EM DASH}"}
-"""Missing among numbers. Among labels, "None" or "-" may be one."""
+Mark = Literal[".", ","]
 
-_ENOUGH = 100
-_TRUTHS = {
-    "TRUE": True,
-    "True": True,
-    "true": True,
-    "T": True,
-    "FALSE": False,
-    "False": False,
-    "false": False,
-    "F": False,
-}
-_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sept?|oct|nov|dec)(?:r?uary|ch|il|e|y|ust|[eo]m?ber)?\.?"
-_DATE = re.compile(
-    rf"""\d{{1,4}}([-/.])\d\d?\1\d{{1,4}}(?!\d).* | \d{{4}}-\d\d | \d+:\d\d.*
-       | \d\d?\.?[ -]{_MONTH}(?:[ -]\d+)? | {_MONTH}[ -]\d+(?:,?[ ]\d+)?""",
-    re.IGNORECASE | re.VERBOSE,
+_MISSING = {"NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "?"}
+_NO_NUMBER = _MISSING | {"", "na", "NAN", "null", "None", ".", "-", "--", "\N{EN DASH}", "\N{EM DASH}"}
+_TRUTHS = {word: word[0] in "Tt" for word in ("TRUE", "True", "true", "T", "FALSE", "False", "false", "F")}
+_TYPOGRAPHIC = str.maketrans({"\N{MINUS SIGN}": "-", "\N{RIGHT SINGLE QUOTATION MARK}": "'"})
+_NUMBER = (
+    r"[+-]?((\d+|[1-9]\d{0,2}(?P<gap>[%s'\s])\d{3}((?P=gap)\d{3})*)([%s]\d*)?|[%s]\d+)(e[+-]?\d+)?|[+-]?inf(inity)?"
 )
-_DECORATED = re.compile(r"(?:[^\w\s]{1,2}|[A-Z]{3} |R\$)? ?[-+]?\d[\d.,'\s]*+(?!st|nd|rd|th)\D*(?:(?<=m)[23])?")
-"""A number with a unit, a currency, a per cent sign or brackets."""
+_NUMBERS: dict[Mark, re.Pattern[str]] = {
+    ".": re.compile(_NUMBER % (",", ".", "."), re.I),
+    ",": re.compile(_NUMBER % (".", ",", ","), re.I),
+}
+_MEASURE = re.compile(
+    r"""[-+(]? ([^\w\s<>\#≤≥] | [A-Z]{3}[ ] | R\$)? [ ]? [-+]? \d [\d.,'\s]*+ (?!st|nd|rd|th) [^\d+]* ((?<=m)[23])?
+      | \d+ ([-/.]) \w+ \3 \d+ .* | \d{4}-\d\d | \d+:\d\d .*
+      | (\d+ [-. ]+)? (?i: jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec) (?i:r?uary|ch|il|[eyt]|ust|t?[eo]m?ber)? [-. ]+ \d+ (,?[ ]\d+)?""",
+    re.VERBOSE,
+)
+"""A number with a unit or a currency, or a date or time. Ranges and bounds, such as 18-24 or <1l, are labels."""
+_FEW_LEVELS = 12
+
+
+def number(cell: Cell, mark: Mark) -> float | None:
+    if isinstance(cell, float):
+        return cell
+    if not (found := _NUMBERS[mark].fullmatch(text := cell.translate(_TYPOGRAPHIC))):
+        return None
+    return float((text.replace(found["gap"], "") if found["gap"] else text).replace(",", "."))
+
+
+def marks_of(cell: Cell) -> list[Mark]:
+    """Those under which it is a number."""
+    return [mark for mark in _NUMBERS if number(cell, mark) is not None]
 
 
 @dataclass(frozen=True)
@@ -56,73 +67,71 @@ class Column:
         return Counter(self.cells)
 
     @cached_property
-    def plain(self) -> Floats | None:
-        return numerals.plain_numbers(self.cells)
-
-    @cached_property
-    def votes(self) -> tuple[dict[Mark, int], str | None]:
-        if self.plain is not None and (first := numerals.votes(self.cells[:_ENOUGH]))[0]["."]:
-            return first  # there is no comma to outvote them
-        return numerals.votes(self.counts)
+    def mark(self) -> Mark | None:
+        """That of the first cell that is a number under one mark only."""
+        return next((marks[0] for cell in self._marked() if len(marks := marks_of(cell)) == 1), None)
 
     def numbers(self, mark: Mark) -> Floats:
         """NaN where a cell is no number."""
-        if self.plain is not None and mark == ".":
-            return self.plain
-        values = {cell: numerals.number(cell, mark) for cell in self.counts}
+        if mark == "." and not re.search(r"[^0-9.eE+-]", "".join(str(cell) for cell in self.counts if cell != "NA")):
+            with suppress(ValueError):  # the quick way, for a column as programs write it
+                return np.array([np.nan if cell in ("", "NA") else float(cell) for cell in self.cells])
+        values = {cell: number(cell, mark) for cell in self.counts}
         return np.array([values[cell] for cell in self.cells], dtype=float)
 
-    def read(self, mark: Mark, as_labels: bool) -> Any:
-        """With `as_labels`, text that looks like damaged numbers or labels is taken as it stands."""
+    def decimal_mark(self, every: Sequence["Column"], separator: str | None) -> Mark:
+        """From the column's own cells, or else from the other columns'."""
+        if self.mark or not (unclear := next(filter(marks_of, self._marked()), None)):
+            return self.mark or "."
+        shown = {other.mark for other in every if other.mark}
+        if len(shown) == 1 and not (shown == {","} and separator == "," and "." in unclear):
+            return shown.pop()
+        if "." in unclear and separator != ";" and not shown:
+            return "."
+        readings = " or ".join(f"{number(unclear, mark):g}" for mark in _NUMBERS)
+        raise InputError(f"{self.where(unclear)}, which may be {readings}. Pass --decimal point or --decimal comma.")
+
+    def read(self, mark: Mark, as_labels: bool, warnings: list[str]) -> Any:
+        """With `as_labels`, text that looks like damaged numbers is taken as it stands."""
         numbers = self.numbers(mark)
-        unread = dict.fromkeys(self.cells[at] for at in np.flatnonzero(np.isnan(numbers)).tolist())
-        if not (strays := [cell for cell in unread if cell not in NO_NUMBER]):
+        unread = Counter(self.cells[at] for at in np.flatnonzero(np.isnan(numbers)).tolist())
+        if not (words := [str(cell) for cell in unread if cell not in _NO_NUMBER]):
             return numbers
-        labels = [cell for cell in self.counts if cell not in MISSING]
-        if all(cell in _TRUTHS for cell in labels):
+        if all(cell in _TRUTHS for cell in self.counts.keys() - _MISSING - {""}):
             return pd.array([_TRUTHS.get(str(cell)) for cell in self.cells], dtype="boolean")
         if not as_labels:
-            self._require_labels([cell for cell in self.counts if cell not in NO_NUMBER], strays, mark)
-        texts = {cell: as_text(cell) for cell in labels}
+            self._require_labels(words, mark, warnings)
+        texts = {cell: as_text(cell) for cell in self.counts if cell not in _MISSING}
+        if "" in texts:
+            warnings.append(f"{self.where('')}. As in R, blank text is a level: write NA if it is missing")
+        spellings: dict[str, Cell] = {}
+        for cell, text in texts.items():
+            plain = re.sub(r"(?<=\w)[^\w+-]+$", "", " ".join(unicodedata.normalize("NFKC", text).casefold().split()))
+            if (first := spellings.setdefault(plain, cell)) != cell:
+                warnings.append(f"{self.where(cell)}, and elsewhere {first!r}. As in R, they are two levels")
+                break
         return pd.Categorical([texts.get(cell) for cell in self.cells], sorted(set(texts.values()), key=collation_key))
 
     def where(self, cell: Cell) -> str:
         which = f"The column {self.name!r}" if self.name else "A column with no name"
         return f"{which} has {cell!r} in {self.unit} {self.lines[self.cells.index(cell)]}"
 
-    def _require_labels(self, present: list[Cell], strays: list[Cell], mark: Mark) -> None:
-        def is_mostly(cells: list[Cell]) -> bool:
-            rows, all_rows = (sum(self.counts[cell] for cell in some) for some in (cells, present))
-            return 2 * rows >= all_rows or 2 * len(cells) > len(present)
+    def _marked(self) -> Iterator[str]:
+        return (cell for cell in self.counts if isinstance(cell, str) and ("." in cell or "," in cell))
 
+    def _require_labels(self, words: list[str], mark: Mark, warnings: list[str]) -> None:
+        """R would make a factor of any column with a word in it, and fit a coefficient to each of its values."""
         or_factor = f"If these are categories, write factor({Node('name', self.name)})."
-        dates = [cell for cell in strays if _DATE.fullmatch(str(cell))]
-        if is_mostly(dates):
-            raise InputError(f"{self.where(dates[0])}, a date or time. Save it as a number, such as days. {or_factor}")
-        if other := next((cell for cell in strays if numerals.is_number(cell)), None):
-            name = "point" if mark == "." else "comma"
-            raise InputError(f"{self.where(other)}, which is no number with a decimal {name}. Mend it. {or_factor}")
-        not_numbers = set(strays)
-        if is_mostly([cell for cell in present if cell not in not_numbers or _DECORATED.fullmatch(str(cell))]):
-            raise InputError(f"{self.where(strays[0])}, which is not a plain number. Mend or empty it. {or_factor}")
-        if is_mostly([cell for cell in present if cell in _TRUTHS and len(str(cell)) > 1]):
-            odd = next(cell for cell in self.counts if cell not in _TRUTHS and cell not in MISSING)
-            raise InputError(f"{self.where(odd)}, among TRUE and FALSE. Mend or empty it. {or_factor}")
-        spellings: dict[str, Cell] = {}
-        for cell in strays:
-            if (first := spellings.setdefault(" ".join(str(cell).casefold().split()), cell)) != cell:
-                raise InputError(f"{self.where(cell)}, and elsewhere {first!r}. Spell them alike. {or_factor}")
-
-
-def decimal_mark(column: Column, every: Sequence[Column], separator: str | None) -> Mark:
-    """From the column's own cells, or else from the other columns'."""
-    counts, ambiguous = column.votes
-    if any(counts.values()) or ambiguous is None:
-        return max(counts, key=counts.__getitem__)
-    shown = [mark for mark in numerals.MARKS if any(other.votes[0][mark] for other in every)]
-    if len(shown) == 1 and not (shown == [","] and separator == "," and "." in ambiguous):
-        return shown[0]
-    if "." in ambiguous and separator != ";" and "," not in shown:
-        return "."
-    readings = " or ".join(f"{numerals.number(ambiguous, mark):g}" for mark in numerals.MARKS)
-    raise InputError(f"{column.where(ambiguous)}, which may be {readings}. Pass --decimal point or --decimal comma.")
+        present = self.counts.keys() - _NO_NUMBER
+        rows = sum(self.counts[cell] for cell in present)
+        for odd, fault in (
+            (words, f"which is not a plain number with a decimal {'point' if mark == '.' else 'comma'}"),
+            ([word for word in words if len(word) == 1 or word not in _TRUTHS], "among TRUE and FALSE"),
+        ):
+            if odd and (2 * sum(self.counts[word] for word in odd) <= rows or 2 * len(odd) < len(present)):
+                raise InputError(f"{self.where(odd[0])}, {fault}. Mend or empty it. {or_factor}")
+        if all(map(_MEASURE.fullmatch, words)):
+            found = f"{self.where(words[0])}, a date or time, or a number with a unit"
+            if len(words) > min(_FEW_LEVELS, rows / 2):
+                raise InputError(f"{found}. Save it as a plain number. {or_factor}")
+            warnings.append(f"{found}. As in R, each of its {len(words)} values is a level")

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import math
 import re
 import unicodedata
 from collections import Counter
@@ -11,16 +12,15 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import charset_normalizer
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum
 
 from eslparity.errors import InputError
+from eslparity.tables.decoding import ENCODINGS, decode
 
 MOST_BYTES = 200_000_000
 MOST_CELLS = 20_000_000
 
 _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
-_ENCODINGS = {"utf_8": "", "utf_32": " in UTF-32", "utf_16": " in UTF-16", "cp1252": " in Windows-1252"}
 _SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars", " ": "spaces"}
 _TOP_ROWS = 200
 
@@ -90,11 +90,7 @@ def _clean(text: str) -> str:
 
 
 def _text(path: Path, names: Collection[str]) -> Grid:
-    # Its own ranking goes by the look of prose, and takes some tables in UTF-8 for Windows-1252.
-    readings = charset_normalizer.from_bytes(path.read_bytes(), cp_isolation=list(_ENCODINGS), threshold=10)
-    decoded = min(readings, key=lambda reading: list(_ENCODINGS).index(reading.encoding), default=None)
-    if decoded is None or "\0" in (text := str(decoded)):
-        raise InputError(f"{path} is not text in UTF-8, UTF-16 or Windows-1252. Save it as CSV in UTF-8, or as xlsx.")
+    text, encoding = decode(path)
 
     def rank(separator: str) -> tuple[int, int]:
         top = list(islice(_records(text, separator, strict=False), _TOP_ROWS))
@@ -106,8 +102,19 @@ def _text(path: Path, names: Collection[str]) -> Grid:
     separator = declared[1] if declared else max(_SEPARATORS, key=rank)
     if text.count(separator) > MOST_CELLS and separator != " ":
         raise _too_many_cells(path)
-    rows = list(_records(text, separator, strict=True))
-    return Grid(rows, separator, f"separated by {_SEPARATORS[separator]}{_ENCODINGS[decoded.encoding]}")
+    # write.table escapes a quotation mark with a backslash, which in other files is data. One way gives even rows.
+    if '\\"' in text:
+        text = min(text, text.replace('\\"', '""'), key=lambda way: _unevenness(way, separator))
+    form = f"separated by {_SEPARATORS[separator]}" + f" in {ENCODINGS[encoding]}" * (encoding != "utf_8")
+    return Grid(list(_records(text, separator, strict=True)), separator, form)
+
+
+def _unevenness(text: str, separator: str) -> float:
+    try:
+        widths = Counter(len(row.cells) for row in _records(text, separator, strict=True))
+    except InputError:
+        return math.inf
+    return widths.total() - max(widths.values(), default=0)
 
 
 def _records(text: str, separator: str, strict: bool) -> Iterator[Row]:

@@ -3,20 +3,16 @@
 import re
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
-from itertools import zip_longest
+from itertools import compress, zip_longest
 from pathlib import Path
-from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from eslparity.errors import InputError
 from eslparity.models.formatting import as_text
-from eslparity.tables import numerals
-from eslparity.tables.columns import Column, decimal_mark
+from eslparity.tables.columns import Column, Mark, marks_of
 from eslparity.tables.grids import Grid, Row, header_position, read_grid
-from eslparity.tables.numerals import Mark
-from eslparity.tables.totals import summary_rows
+from eslparity.tables.totals import total_rows
 
 _ROW_NAMES = ("", "Unnamed: 0", "...1", "row.names", "rownames")
 _LINES_SHOWN = 8
@@ -44,6 +40,7 @@ class Table:
     unit: str
     notes: tuple[str, ...]
     """All that was left out or interpreted."""
+    warnings: tuple[str, ...]
 
 
 def read_table(path: Path, wanted: Wanted, *, sheet: str | None = None, decimal: Mark | None = None) -> Table:
@@ -52,7 +49,8 @@ def read_table(path: Path, wanted: Wanted, *, sheet: str | None = None, decimal:
         raise InputError(f"{path} is empty. Export the table again.")
     header, body, notes = _split(grid, wanted.names)
     columns = _columns(grid, header, body)
-    if totals := summary_rows(columns):
+    warnings: list[str] = []
+    if totals := total_rows(columns, warnings):
         notes.append(f"Left out the totals in {list_lines(grid.unit, [body[at].line for at in totals])}.")
         summing = set(totals)
         columns = _columns(grid, header, [row for at, row in enumerate(body) if at not in summing])
@@ -62,16 +60,16 @@ def read_table(path: Path, wanted: Wanted, *, sheet: str | None = None, decimal:
     if twice := next((column.name for column in used if names.count(column.name) > 1), None):
         raise InputError(f"The header has the name {twice!r} more than once. Rename all but one.")
     as_labels = wanted.as_labels(names)
-    marks = {column.name: decimal or decimal_mark(column, columns, grid.separator) for column in used}
-    values = {column.name: column.read(marks[column.name], column.name in as_labels) for column in used}
+    marks = {column.name: decimal or column.decimal_mark(columns, grid.separator) for column in used}
+    values = {column.name: column.read(marks[column.name], column.name in as_labels, warnings) for column in used}
     frame = pd.DataFrame(values, index=list(columns[0].lines))
     if empty := next((name for name in values if name not in as_labels and frame[name].isna().all()), None):
         raise InputError(f"The column {empty!r} has no values. Fill it, or leave it out of the formula.")
     if commas := [name for name, mark in marks.items() if mark == "," and frame[name].dtype == float]:
         notes.append(f"Read decimal commas in {', '.join(commas)}.")
-    if gaps := {cell for column in used for cell in _gaps(column, frame[column.name])}:
+    if gaps := {str(cell) for column in used for cell in compress(column.cells, frame[column.name].isna())}:
         notes.append(f"Took {', '.join(repr(cell) if cell else 'empty cells' for cell in sorted(gaps))} as missing.")
-    return Table(frame, names, grid.form, grid.unit, tuple(notes))
+    return Table(frame, names, grid.form, grid.unit, tuple(notes), tuple(warnings))
 
 
 def list_lines(unit: str, lines: Sequence[int]) -> str:
@@ -79,17 +77,13 @@ def list_lines(unit: str, lines: Sequence[int]) -> str:
     return f"{unit}{'s' * (len(lines) > 1)} {', '.join(map(str, lines[:_LINES_SHOWN]))}{more}"
 
 
-def _gaps(column: Column, values: "pd.Series[Any]") -> set[str]:
-    return {str(column.cells[at]) for at in np.flatnonzero(values.isna()).tolist()}
-
-
 def _split(grid: Grid, names: Collection[str]) -> tuple[Row, list[Row], list[str]]:
     at = header_position(grid.rows, names)
     above, header, body = grid.rows[:at], grid.rows[at], grid.rows[at + 1 :]
-    if all(numerals.is_number(cell) for cell in header.cells if cell != "") and not set(header.cells) & set(names):
+    if all(marks_of(cell) for cell in header.cells if cell != "") and not set(header.cells) & set(names):
         raise InputError(f"The table starts with numbers, in {grid.unit} {header.line}. Add a row of column names.")
     below: list[Row] = []
-    while body and header.filled > 1 and body[-1].filled == 1 and _is_remark(body[-1]):
+    while body and header.filled > 1 and body[-1].filled == 1 and not any(map(marks_of, body[-1].cells)):
         below.insert(0, body.pop())
     if not body:
         raise InputError(f"The table has a header in {grid.unit} {header.line}, but no rows. Export it again.")
@@ -101,10 +95,6 @@ def _split(grid: Grid, names: Collection[str]) -> tuple[Row, list[Row], list[str
         if rows
     ]
     return header, body, notes
-
-
-def _is_remark(row: Row) -> bool:
-    return not any(numerals.is_number(cell) for cell in row.cells)
 
 
 def _columns(grid: Grid, header: Row, body: list[Row]) -> list[Column]:
@@ -132,7 +122,7 @@ def _has_bare_row_names(grid: Grid, width: int, body: list[Row]) -> bool:
         return False
     # Between commas, an unquoted decimal comma also makes one cell more.
     counts_up = first == [str(number) for number in range(1, len(body) + 1)]
-    return grid.separator != "," or counts_up or not any(map(numerals.is_number, first))
+    return grid.separator != "," or counts_up or not any(map(marks_of, first))
 
 
 def _named(columns: list[Column], wanted: Wanted, notes: list[str]) -> list[Column]:

@@ -96,8 +96,7 @@ SAME = {
     "group names above": "y,inputs,\n" + text(),
     "footer": text() + "\nSource: a survey,,\nn = 5\n",
     "total": text() + "1242.5,19,Total\n",
-    "bare total": text() + "1242.5,19,\n",
-    "total in another language": text() + "1242.5,19,Yhteensä\n",
+    "total in German": text() + "1242.5,19,Summe\n",
     "subtotals": text(rows=[*ROWS[:2], [1231.25, 9, "Subtotal"], *ROWS[2:], [11.25, 10, "Subtotal"]])
     + "1242.5,19,Grand total\n",
     "empty rows": text(end="\n,,\n \n"),
@@ -124,11 +123,10 @@ REFUSED = {
     "1,234": ('y,x\n1,"1,234"\n2,987\n', "may be 1234 or 1.234. Pass --decimal"),
     "mostly words": (with_x("unknown", 7, "unknown", 1, "unknown"), "'unknown' in line 2"),
     "1.234 between semicolons": ("y;x\n1.234;1\n987;2\n", "may be 1.234 or 1234"),
-    "both marks": (with_cell("y", '"3,25"'), "'3,25' in line 3, which is no number with a decimal point"),
+    "both marks": (with_cell("y", '"3,25"'), "'3,25' in line 3, which is not a plain number with a decimal point"),
     "unquoted decimal commas": ("y,x\n1,5,2\n3,25,7\n7,1,3\n", "Line 2 has 3 cells, but the header in line 1 has 2"),
     "a short line": (text(rows=[ROWS[0], [1.0, "b"], *ROWS[1:]]), "Line 3 has 2 cells"),
     "an open quote": (with_cell("g", '"b'), "Line 3 cannot be read"),
-    "two spellings": (with_cell("g", "B"), "and elsewhere 'B'"),
     "a word among truths": (with_x("TRUE", "FALSE", "maybe", "TRUE", "TRUE"), "'maybe' in line 4"),
     "a name twice": (text(header=["y", "x", "x"]), "the name 'x' more than once"),
     "no name": (text(header=["y", "", "g"]), "A column with no name has '2' in line 2"),
@@ -177,11 +175,50 @@ def test_all_that_is_left_out_is_reported(read):
         ["1st", "2nd", "3rd", "1st", "3rd"],
         ["18-24", "25-34", "65+", "18-24", "25-34"],
         ["F", "M", "F", "F", "F"],
+        ["<1l", "1-2l", ">2l", "<1l", ">2l"],
+        ["<1l", "1l", "2l", "3l", "4l"],
+        ["#1", "#2", "#3", "# 4", "no #5"],
+        ["Lab-1", "Lab-2", "Lab-3", "Market 4", "1 to 2"],
+        ["A", "A+", "A-", "B", "B"],
     ],
 )
 def test_labels_that_only_look_suspect(read, labels):
-    reading = read(with_x(*labels), "y ~ x").reading
-    assert (reading.rows_used, set(reading.factors["x"])) == (5, set(labels))
+    job = read(with_x(*labels), "y ~ x")
+    assert (job.reading.rows_used, set(job.reading.factors["x"]), job.warnings) == (5, set(labels), ())
+
+
+@pytest.mark.parametrize(
+    ("labels", "warning"),
+    [
+        (["a", "", "a", "b", ""], "has '' in line 3. As in R, blank text is a level"),
+        (["yes", "Yes", "no", "no", "yes"], "'Yes' in line 3, and elsewhere 'yes'"),
+        (["a", "b", "\N{FULLWIDTH LATIN SMALL LETTER A}", "a", "b"], "and elsewhere 'a'"),
+        (["a b", "c", "a  b", "c", "c"], "and elsewhere 'a b'"),
+        ([">50K", "<=50K", ">50K.", "<=50K", ">50K"], "'>50K.' in line 4, and elsewhere '>50K'"),
+        (["10mg", "20mg", "10mg", "20mg", "10mg"], "each of its 2 values is a level"),
+    ],
+)
+def test_doubtful_labels_are_read_as_in_r_with_a_warning(read, labels, warning):
+    job = read(with_x(*labels), "y ~ x")
+    assert (job.reading.rows_used, set(job.reading.factors["x"])) == (5, set(labels))
+    assert [warning in each for each in job.warnings] == [True]
+
+
+@pytest.mark.parametrize(
+    "content", ["y,count\n1,1\n1,2\n2,3\n4,6\n8,12\n", text(rows=ROWS[:4]) + "1239.75,14,Yhteensä\n"]
+)
+def test_a_sum_that_is_not_labelled_as_a_total_is_kept(read, content):
+    job = read(content)
+    assert job.reading.rows_used == 5
+    assert ["line 6 are the sums of those above" in each for each in job.warnings] == [True]
+
+
+def test_an_identifier_is_named(read):
+    content = text(header=["y", "row", "patient id"], rows=[[n * n % 7, n + 1, f"P{n}"] for n in range(30)])
+    with pytest.raises(InputError, match=r"'patient id' looks like an identifier: .* Add - `patient id` to"):
+        read(content)
+    assert ["'row' counts the rows" in each for each in read(content, "y ~ . - `patient id`").warnings] == [True]
+    assert len(read(content, "y ~ factor(`patient id`)").reading.factors["factor(`patient id`)"]) == 30
 
 
 def test_a_label_that_equals_a_name_does_not_make_its_row_the_header(read):
@@ -262,3 +299,15 @@ def test_files_that_r_writes(run_r, tmp_path, writer):
     expected = run_r("d <- airquality[40:5, ]; get(writer)(d, path); na.omit(d)", writer=writer, path=str(path))
     job = prepare(path, "Ozone ~ .", "lm")
     np.testing.assert_array_equal(job.by_arrays.inputs["x"], expected.iloc[:, 1:])
+
+
+@pytest.mark.parametrize("call", ["write.csv(d, path)", "write.table(d, path)", 'write.table(d, path, sep = ",")'])
+@pytest.mark.parametrize("odd", ['5"', 'say "hi", twice', '"a" b', '", ', "a#b", "it's", "back\\slash"])
+def test_text_that_r_writes(run_r, tmp_path, call, odd):
+    labels = np.array(["plain", odd, "", "plain", odd], dtype=object)
+    run_r(f"d <- data.frame(g, y = c(1, 5, 2, 3, 9)); {call}", g=labels, path=str(path := tmp_path / "d.txt"))
+    assert prepare(path, "y ~ g", "lm").by_formula.inputs["data"]["g"].tolist() == [each.strip() for each in labels]
+
+
+def test_a_backslash_before_the_closing_quote_is_data(read):
+    assert read('y,g\n1,"C:\\"\n2,"D:\\"\n4,"D:\\"\n').reading.factors == {"g": ["C:\\", "D:\\"]}
