@@ -13,10 +13,9 @@ from eslparity.parity import Answer, check, compare
 from eslparity.sources.exact import Arbiter
 from eslparity.sources.native import Native
 from properties import reproduce
-from properties.formulas import formula_cases
-from properties.generated import CASES
+from properties.cases import strategies
 
-STRATEGIES = CASES | {"formula": formula_cases()}
+STRATEGIES = strategies()
 MOST_EXCUSED = 0.02
 
 

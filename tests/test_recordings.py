@@ -1,5 +1,7 @@
+import hashlib
 import json
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -17,14 +19,50 @@ CASES = {case.id: case for case in r_cases()}
 PLAIN = CASES["lm/plain"]
 
 
+@pytest.fixture
+def r_code(tmp_path, monkeypatch):
+    """Copies of the R files, which stand in for them."""
+    copies = [Path(shutil.copy(path, tmp_path)) for path in recorded.answer_files()]
+    monkeypatch.setattr(recorded, "answer_files", lambda: copies)
+    return copies
+
+
 def test_the_shipped_recordings_are_what_live_r_gives(live_r):
     results = [check(case, RecordedR(), live_r, "r") for case in CASES.values()]
     assert [str(result) for result in results if result.status != "pass"] == []
 
 
-def test_they_hold_each_case_once_and_nothing_else():
-    stored = [name for path in RECORDINGS.glob("*.json") for name in json.loads(path.read_bytes())["cases"]]
-    assert sorted(stored) == sorted(case.id for case in r_cases())
+def test_they_hold_every_case_and_nothing_else():
+    files = {path: json.loads(path.read_bytes()) for path in RECORDINGS.rglob("*.json")}
+    assert {name for file in files.values() for name in file["cases"]} == CASES.keys()
+
+
+def released(folder):
+    return [path for path in sorted(folder.glob("*.json")) if "r_names" not in json.loads(path.read_bytes())]
+
+
+def test_the_released_recordings_are_untouched_and_still_answer():
+    files = released(RECORDINGS)
+    assert hashlib.sha256(b"".join(path.read_bytes() for path in files)).hexdigest()[:16] == "709eac3c51048cbd"
+    for path in files:
+        superseded = json.loads((RECORDINGS / "later" / path.name).read_bytes())["cases"].keys()
+        assert superseded.isdisjoint(json.loads(path.read_bytes())["cases"])
+
+
+def test_a_users_own_released_recording_is_used(tmp_path):
+    (tmp_path / "lm.json").write_text((RECORDINGS / "lm.json").read_text().replace("[0.235]", "[0.5]"))
+    assert RecordedR(tmp_path).answer(CASES["course/lm1"]).values["test_error"] == 0.5
+
+
+def test_recording_again_rewrites_only_what_has_changed(live_r, tmp_path, r_code):
+    folder = Path(shutil.copytree(RECORDINGS, tmp_path / "recordings"))
+    (tmp_path / "newcomer.R").write_text("answer_newcomer <- function() 1\nterms <- function() 2\n")
+    r_code.append(tmp_path / "newcomer.R")
+    before = {path: path.read_bytes() for path in folder.rglob("*.json")}
+    joined = replace(PLAIN.changed(intercept=False), id="lm/joined")
+    record([joined, *(case for case in CASES.values() if case.method.subject in ("lm", "lda"))], live_r, folder)
+    assert [path for path in before if path.read_bytes() != before[path]] == [folder / "later" / "lm.json"]
+    assert all(RecordedR(folder).answer(case).values for case in (PLAIN, joined))
 
 
 def test_a_recording_keeps_every_bit_and_names_its_versions(live_r, tmp_path):
@@ -49,14 +87,17 @@ def test_changed_inputs_make_it_stale_but_their_last_bit_does_not():
             RecordedR().answer(changed)
 
 
-def test_changed_r_code_makes_it_stale_but_its_line_ends_do_not(tmp_path, monkeypatch):
-    copies = [Path(shutil.copy(path, tmp_path)) for path in recorded.answer_files()]
-    monkeypatch.setattr(recorded, "answer_files", lambda: copies)
-    copies[0].write_bytes(copies[0].read_bytes().replace(b"\n", b"\r\n"))
+@pytest.mark.parametrize("function", ["answer_lm", "table_column", "answer"])
+def test_changed_r_code_makes_stale_what_depends_on_it(r_code, function):
+    for path in r_code:
+        path.write_bytes(b"# A comment\r\n" + path.read_bytes().replace(b"\n", b"\r\n"))
     assert RecordedR().answer(PLAIN).values
-    copies[0].write_text(copies[0].read_text() + "x <- 1\n")
+    for path in r_code:
+        path.write_text(path.read_text().replace(f"\n{function} <- function(", f"\n{function} <- function(extra, "))
     with pytest.raises(RecordingError, match="stale: the R code has changed"):
         RecordedR().answer(PLAIN)
+    if function != "answer":
+        assert RecordedR().answer(CASES["knn/1-nn"]).values
 
 
 @pytest.mark.parametrize(

@@ -10,11 +10,11 @@ from scipy import special
 
 from eslparity.arrays import Floats
 from eslparity.catalog import textbook
-from eslparity.catalog.independence import INDEPENDENCE
-from eslparity.catalog.knn import KNN
 from eslparity.catalog.samples import Sample, normals
 from eslparity.methods.discriminant import LDA, QDA
 from eslparity.methods.glm import GLM
+from eslparity.methods.independence import INDEPENDENCE
+from eslparity.methods.knn import KNN
 from eslparity.methods.lm import LM
 from eslparity.parity import Case, Method, Values
 from eslparity.rng import RStream

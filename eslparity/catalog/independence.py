@@ -8,37 +8,15 @@ import numpy as np
 from hypothesis import strategies as st
 from scipy import special
 
-from eslparity import models, theory
+from eslparity import theory
 from eslparity.catalog import textbook
 from eslparity.catalog.entry import ClosedForm, Entry
 from eslparity.catalog.invariances import Invariances
 from eslparity.catalog.law import Law, ask, true_that
 from eslparity.catalog.samples import Sample, mixing, normals, samples, seeds
-from eslparity.methods.quantities import label_comparison, label_texts
-from eslparity.parity import Agreement, Case, Close, Comparisons, Method, Source, Values, tolerance
+from eslparity.methods.independence import INDEPENDENCE
+from eslparity.parity import Agreement, Case, Method, Source, Values, tolerance
 from eslparity.rng import RStream
-
-
-def _compute(x: Any, g: Any, new: Any, **options: Any) -> Values:
-    fit = models.independence_rule(x, g, **options)
-    predicted = fit.predict(new)
-    labels = label_texts(predicted.labels)
-    return {"means": fit.means, "variances": fit.variances, "posterior": predicted.posterior, "labels": labels}
-
-
-def _comparisons(inputs: Values, reference: Values) -> Comparisons:
-    x, g, new = (np.asarray(inputs[name]) for name in ("x", "g", "new"))
-    means = np.array([x[g == level].mean(axis=0) for level in np.unique(g)])
-    sd = np.sqrt(np.mean((x - means[np.unique(g, return_inverse=True)[1]]) ** 2, axis=0))
-    size = np.abs(x).max(axis=0)
-    centres = np.vstack([means, means * np.maximum(1 - np.asarray(inputs.get("shrinkage", 0.0)), 0)])
-    farthest = np.max((new[:, None] - centres) ** 2, axis=1) / sd**2
-    return {
-        "means": Close.beside(size),
-        "variances": Close(2 * size / sd),
-        "posterior": Close(((1 + farthest) @ (size / sd))[:, None]),
-        "labels": label_comparison(inputs, reference.get("posterior")),
-    }
 
 
 def _risks(difference: Any, covariance: Any) -> Values:
@@ -47,7 +25,6 @@ def _risks(difference: Any, covariance: Any) -> Values:
     return {"bayes_risk": model.bayes_risk(), "risk": risk, "bound": model.independence_bound()}
 
 
-INDEPENDENCE = Method("independence", "independence", _compute, _comparisons, ("x",))
 RISK = Method("independence_risk", "independence", _risks)
 
 

@@ -5,28 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from eslparity import models
 from eslparity.catalog.entry import ClosedForm, Entry
 from eslparity.catalog.invariances import Invariances
 from eslparity.catalog.law import ask, equal
 from eslparity.catalog.samples import Sample, samples
-from eslparity.methods.conditioning import Conditioning, Problem
-from eslparity.methods.quantities import label_comparison, label_texts
-from eslparity.parity import Agreement, Case, Close, Comparisons, Method, Source, Values
-
-
-def _compute(x: Any, g: Any, new: Any) -> Values:
-    predicted = models.least_squares_classifier(x, g).predict(new)
-    return {"scores": predicted.scores, "labels": label_texts(predicted.labels)}
-
-
-def _comparisons(inputs: Values, reference: Values) -> Comparisons:
-    problem = Problem.of(inputs, y=np.asarray(inputs["g"]) == np.asarray(inputs["g"])[0])
-    scores = Close.beside(1.0, len(problem.x) ** 0.5 * Conditioning(problem).movement_at(problem.new)[:, None])
-    return {"scores": scores, "labels": label_comparison(inputs, reference.get("scores"))}
-
-
-INDICATOR = Method("indicator", "indicator", _compute, _comparisons, ("x",))
+from eslparity.methods.indicator import INDICATOR
+from eslparity.parity import Agreement, Case, Source, Values
 
 
 def _cases() -> Iterator[Case]:

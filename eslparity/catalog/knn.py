@@ -11,32 +11,11 @@ from eslparity.catalog.entry import ClosedForm, Entry
 from eslparity.catalog.invariances import Invariances
 from eslparity.catalog.law import ask, equal
 from eslparity.catalog.samples import Sample, samples
-from eslparity.methods.quantities import label_comparison, label_texts, with_stream
-from eslparity.parity import Agreement, Case, Close, Comparisons, Method, Source, Values, WithinErrorBars
+from eslparity.methods.knn import KNN, KNN_MEAN
+from eslparity.parity import Agreement, Case, Method, Source, Values, WithinErrorBars
 from eslparity.rng import RStream
 
 _LARGE = 10_000
-
-
-def _compute(x: Any, g: Any, new: Any, k: int, seed: int | None = None) -> Values:
-    def quantities(rng: RStream | None) -> Values:
-        vote = models.knn(x, new, g, k, rng=rng)
-        return {"labels": label_texts(vote.labels), "prob": vote.prob, "shares": vote.shares}
-
-    return with_stream(seed, quantities)
-
-
-def _comparisons(inputs: Values, reference: Values) -> Comparisons:
-    return {"labels": label_comparison(inputs, reference.get("shares")), "shares": Close.beside(1.0)}
-
-
-KNN = Method("knn", "knn", _compute, _comparisons)
-KNN_MEAN = Method(
-    "knn_mean",
-    "knn",
-    lambda x, y, new, k: {"predicted": models.knn_mean(x, new, y, k)},
-    lambda inputs, reference: {"predicted": Close.beside(np.abs(inputs["y"]).max())},
-)
 
 
 def _cases() -> Iterator[Case]:

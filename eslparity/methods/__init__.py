@@ -1,1 +1,1 @@
-"""The methods that several front ends share: their quantities, and tolerances that follow conditioning."""
+"""The models as the commands see them: their traits, quantities, and tolerances that follow conditioning."""

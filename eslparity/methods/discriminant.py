@@ -8,10 +8,11 @@ import pandas as pd
 
 from eslparity import models
 from eslparity.arrays import Floats
-from eslparity.methods.quantities import label_comparison, label_texts, noting_warnings, with_stream
+from eslparity.methods.model import Model
+from eslparity.methods.quantities import label_comparison, label_texts, with_stream
 from eslparity.models.labels import Labels
 from eslparity.models.linear_discriminant import SINGULAR
-from eslparity.parity import Close, Comparison, Comparisons, Method, Values, tolerance
+from eslparity.parity import Close, Comparison, Comparisons, Values, tolerance
 from eslparity.rng import RStream
 
 
@@ -96,13 +97,37 @@ def _direction_comparisons(
     }
 
 
-def _compute(
-    model: str, x: Any, g: Any, new: Any, leave_one_out: bool = False, seed: int | None = None, **options: Any
-) -> Values:
-    fit, warned = noting_warnings(lambda: getattr(models, model)(x, g, **options), {"collinear": "collinear"})
-    values = {**discriminant_quantities(fit, new, seed), "collinear": warned["collinear"]}
+def _quantities(fit: Any, heard: str, new: Any, leave_one_out: bool = False, seed: int | None = None) -> Values:
+    values = {**discriminant_quantities(fit, new, seed), "collinear": "collinear" in heard}
     return values | {"left_out": fit.leave_one_out().posterior} if leave_one_out else values
 
 
-LDA = Method("lda", "lda", partial(_compute, "lda"), partial(discriminant_comparisons, True), ("x",))
-QDA = Method("qda", "qda", partial(_compute, "qda"), partial(discriminant_comparisons, False), ("x",))
+LDA = Model(
+    name="lda",
+    task="classification",
+    fit=lambda x, g, **options: models.lda(x, g, **options),
+    quantities=_quantities,
+    comparisons=partial(discriminant_comparisons, True),
+    measured=("x",),
+    stands_for=("MASS::lda",),
+    is_linear=True,
+    gives_posteriors=True,
+    covariance="pooled",
+    takes_formula=True,
+    like="lda",
+    peer="discriminant_analysis.LinearDiscriminantAnalysis",
+)
+QDA = Model(
+    name="qda",
+    task="classification",
+    fit=lambda x, g, **options: models.qda(x, g, **options),
+    quantities=_quantities,
+    comparisons=partial(discriminant_comparisons, False),
+    measured=("x",),
+    stands_for=("MASS::qda",),
+    gives_posteriors=True,
+    covariance="separate",
+    takes_formula=True,
+    like="qda",
+    peer="discriminant_analysis.QuadraticDiscriminantAnalysis",
+)

@@ -4,13 +4,15 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from eslparity import models
 from eslparity.methods.conditioning import Conditioning, Problem
+from eslparity.methods.model import Model
 from eslparity.methods.quantities import coefficient_quantities, noting_warnings
 from eslparity.models.families import FAMILIES
 from eslparity.models.links import LINKS
-from eslparity.parity import Close, Comparisons, Method, Values
+from eslparity.parity import Close, Comparisons, Values
 
 _WARNINGS = {
     "diverged": "did not converge",
@@ -82,9 +84,9 @@ def glm_comparisons(problem: Problem, family_name: str, link_name: str | None, r
     }
 
 
-def _compute(x: Any, y: Any, new: Any = None, new_offset: Any = None, profile: bool = False, **options: Any) -> Values:
-    fit, warned = noting_warnings(lambda: models.glm(x, y, **options), _WARNINGS)
-    values = glm_quantities(fit, new, new_offset) | {"warned": warned}
+def _quantities(fit: Any, heard: str, new: Any = None, new_offset: Any = None, profile: bool = False) -> Values:
+    values = glm_quantities(fit, new, new_offset)
+    values["warned"] = pd.Series({name: phrase in heard for name, phrase in _WARNINGS.items()})
     return values | {"profile": fit.confint(method="profile").to_numpy()} if profile else values
 
 
@@ -95,4 +97,19 @@ def _comparisons(inputs: Values, reference: Values) -> Comparisons:
     return glm_comparisons(problem, inputs["family"], inputs.get("link"), reference)
 
 
-GLM = Method("glm", "glm", _compute, _comparisons, ("x",), ("x", "y", "weights", "offset"))
+GLM = Model(
+    name="glm",
+    task="regression",
+    fit=lambda x, y, **options: models.glm(x, y, **options),
+    quantities=_quantities,
+    comparisons=_comparisons,
+    measured=("x",),
+    by_row=("x", "y", "weights", "offset"),
+    stands_for=("stats::glm",),
+    has_coefficients=True,
+    has_family=True,
+    iterates=True,
+    is_linear=True,
+    takes_formula=True,
+    like="logit",
+)

@@ -8,8 +8,9 @@ from scipy import special
 
 from eslparity import models
 from eslparity.methods.conditioning import Conditioning, Problem
+from eslparity.methods.model import Model
 from eslparity.methods.quantities import coefficient_quantities
-from eslparity.parity import Close, Comparison, Comparisons, Method, Values
+from eslparity.parity import Close, Comparison, Comparisons, Values
 
 
 def lm_quantities(
@@ -89,8 +90,17 @@ def _side_by_side(comparisons: list[Any]) -> Close:
     return Close(condition, noise, scale)
 
 
-def _compute(x: Any, y: Any, new: Any = None, new_offset: Any = None, **options: Any) -> Values:
-    return lm_quantities(models.lm(x, y, **options), new, new_offset)
-
-
-LM = Method("lm", "lm", _compute, lambda inputs, reference: lm_comparisons(Problem.of(inputs), reference), ("x", "y"))
+LM = Model(
+    name="lm",
+    task="regression",
+    fit=lambda x, y, **options: models.lm(x, y, **options),
+    quantities=lm_quantities,
+    comparisons=lambda inputs, reference: lm_comparisons(Problem.of(inputs), reference),
+    measured=("x", "y"),
+    stands_for=("stats::lm",),
+    has_coefficients=True,
+    is_linear=True,
+    takes_formula=True,
+    like="lm",
+    peer="linear_model.LinearRegression",
+)

@@ -41,9 +41,16 @@ def label_comparison(inputs: Values, scores: Any) -> Comparison:
     return TiedLabels(scores, label_texts(Labels.of(inputs["g"]).levels).tolist())
 
 
-def with_stream(seed: int | None, quantities: Callable[[RStream | None], Values]) -> Values:
+def stream_of(seed: Any) -> RStream | None:
+    """From the argument of `set.seed`, or from the `.Random.seed` that a script's call started with."""
+    if seed is None:
+        return None
+    return RStream.from_random_seed(seed) if np.ndim(seed) else RStream(seed)
+
+
+def with_stream(seed: Any, quantities: Callable[[RStream | None], Values]) -> Values:
     """The next uniform shows whether as many draws were taken as R takes."""
-    rng = None if seed is None else RStream(seed)
+    rng = stream_of(seed)
     return {**quantities(rng), **({"next_uniform": rng.runif(1)} if rng else {})}
 
 

@@ -53,6 +53,8 @@ class Finding:
     fix: str = ""
     source: str = ""
     """The text of the line."""
+    cell: int | None = None
+    """Of a notebook, from 1; `line` then counts within it."""
 
 
 @dataclass(frozen=True)

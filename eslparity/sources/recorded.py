@@ -2,7 +2,8 @@
 
 import hashlib
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -10,17 +11,56 @@ from typing import Any
 import numpy as np
 
 from eslparity.errors import RecordingError
-from eslparity.parity import Answer, Case, RInfo
+from eslparity.parity import Answer, Case, RInfo, compare
 from eslparity.r.files import write_atomically
 from eslparity.r.home import REFERENCE
 from eslparity.r.text import dumps, tree_from_json, tree_to_json
 from eslparity.r.values import Tree, to_r
+from eslparity.sources.definitions import definitions, needed_by
 from eslparity.sources.live import LiveR, answer_files, answer_from
 
 FORMAT = 1
 RECORDINGS = REFERENCE / "recordings"
+_LATER = "later"
+_FIRST_RELEASE = "edaaa8380fcebe2e"
+"""The one digest of all the R code, which every recording of release 0.1.0 carries.
+
+Such a file is never rewritten. Its namesake in `later/` says under which R code its answers were confirmed, and
+holds the cases that have joined or changed since.
+"""
 _MEND = "Run `eslparity record`, which needs R."
 _DROPPED_BITS = 20
+
+
+@dataclass(frozen=True)
+class _File:
+    path: Path
+    version: str
+    r_code: str
+    r_names: list[str]
+    cases: dict[str, Any]
+
+    @classmethod
+    def read(cls, path: Path) -> "_File":
+        try:
+            file = json.loads(path.read_bytes())
+            if file["format"] != FORMAT:
+                raise RecordingError(f"{path} has format {file['format']}, not {FORMAT}. Upgrade eslparity.")
+            return cls(path, file["versions"]["R"], file["r_code"], list(file.get("r_names", ())), dict(file["cases"]))
+        except (OSError, KeyError, TypeError, ValueError):
+            raise RecordingError(f"{path} is missing or damaged. {_MEND}") from None
+
+    def is_current(self, code: Mapping[str, str]) -> bool:
+        return self.r_code == _code_digest(self.r_names, code)
+
+    def answer(self, case: Case) -> Answer | None:
+        """None unless it holds the case with these very inputs."""
+        try:
+            stored = self.cases.get(case.id)
+            is_held = stored is not None and stored["inputs"] == _inputs_digest(case)
+            return answer_from(tree_from_json(self.cases[case.id]["answer"])) if is_held else None
+        except (KeyError, TypeError, ValueError):
+            raise RecordingError(f"The recording of {case.id} is damaged. {_MEND}") from None
 
 
 class RecordedR:
@@ -28,60 +68,84 @@ class RecordedR:
 
     def __init__(self, folder: Path | None = None) -> None:
         self._folder = folder or RECORDINGS
-        self._files: dict[str, dict[str, Any]] = {}
+        self._files: dict[str, list[_File]] = {}
 
     @property
     def info(self) -> RInfo:
         """Of the recordings read so far."""
-        versions = sorted({file["versions"]["R"] for file in self._files.values()})
+        versions = sorted({file.version for files in self._files.values() for file in files if file.cases})
         return RInfo("recorded", ", ".join(versions) or None)
 
     def answer(self, case: Case) -> Answer:
-        stored = self._file(case.method.subject)["cases"].get(case.id)
-        if stored is None:
+        subject = case.method.subject
+        if subject not in self._files:
+            self._files[subject] = self._read(f"{subject}.json")
+        holder = next((file for file in self._files[subject] if case.id in file.cases), None)
+        if holder is None:
             raise RecordingError(f"There is no recording of {case.id}. {_MEND}")
-        try:
-            if stored["inputs"] != _inputs_digest(case):
-                raise RecordingError(f"The recording of {case.id} is stale: its inputs have changed. {_MEND}")
-            return answer_from(tree_from_json(stored["answer"]))
-        except (KeyError, TypeError, ValueError):
-            raise RecordingError(f"The recording of {case.id} is damaged. {_MEND}") from None
+        if (answer := holder.answer(case)) is None:
+            raise RecordingError(f"The recording of {case.id} is stale: its inputs have changed. {_MEND}")
+        return answer
 
     @cached_property
-    def _code(self) -> str:
-        return _code_digest()
+    def _code(self) -> dict[str, str]:
+        return definitions(answer_files())
 
-    def _file(self, subject: str) -> dict[str, Any]:
-        if subject not in self._files:
-            path = self._folder / f"{subject}.json"
-            try:
-                file = json.loads(path.read_bytes())
-                if file["format"] != FORMAT:
-                    raise RecordingError(f"{path} has format {file['format']}, not {FORMAT}. Upgrade eslparity.")
-                if file["r_code"] != self._code:
-                    raise RecordingError(f"{path} is stale: the R code has changed since it was recorded. {_MEND}")
-                self._files[subject] = {"versions": {"R": file["versions"]["R"]}, "cases": dict(file["cases"])}
-            except (OSError, KeyError, TypeError, ValueError):
-                raise RecordingError(f"{path} is missing or damaged. {_MEND}") from None
-        return self._files[subject]
+    def _read(self, name: str) -> list[_File]:
+        """The newest first."""
+        files = [_File.read(self._folder / name)]
+        if files[0].r_code == _FIRST_RELEASE:
+            own = self._folder / _LATER / name
+            files.insert(0, _File.read(own if own.exists() else RECORDINGS / _LATER / name))
+        if not files[0].is_current(self._code):
+            raise RecordingError(f"{files[0].path} is stale: the R code has changed since it was recorded. {_MEND}")
+        return files
 
 
 def record(cases: Iterable[Case], r: LiveR, folder: Path) -> list[Path]:
-    """Nothing is written until R has answered every case."""
-    subjects: dict[str, dict[str, Any]] = {}
+    """Nothing is written until R has answered every case, and a file that still holds is left as it is."""
+    subjects: dict[Path, list[tuple[Case, Tree]]] = {}
     for case in cases:
-        stored = {"inputs": _inputs_digest(case), "answer": tree_to_json(r.answer_as_tree(case))}
-        subjects.setdefault(case.method.subject, {})[case.id] = stored
-    folder.mkdir(parents=True, exist_ok=True)
-    header = {"format": FORMAT, "versions": r.session.versions, "r_code": _code_digest()}
-    paths = [folder / f"{subject}.json" for subject in subjects]
-    for path, answers in zip(paths, subjects.values(), strict=True):
-        write_atomically(path, dumps(header | {"cases": answers}) + "\n")
-    return paths
+        subjects.setdefault(folder / f"{case.method.subject}.json", []).append((case, r.answer_as_tree(case)))
+    code = definitions(answer_files())
+    for path, answers in subjects.items():
+        names = needed_by({"answer", *(f"answer_{case.method.name}" for case, _ in answers)}, code)
+        target, old = path, _if_readable(path)
+        if old and old.r_code == _FIRST_RELEASE:
+            answers[:] = [each for each in answers if not _holds(old, *each)]
+            target = folder / _LATER / path.name
+            old = _if_readable(target)
+        is_whole = old and len(old.cases) == len(answers) and all(_holds(old, *each) for each in answers)
+        if not (old and is_whole and old.is_current(code)):
+            stored = {case.id: {"inputs": _inputs_digest(case), "answer": tree_to_json(tree)} for case, tree in answers}
+            header = {"format": FORMAT, "versions": r.session.versions, "r_code": _code_digest(names, code)}
+            target.parent.mkdir(parents=True, exist_ok=True)
+            write_atomically(target, dumps(header | {"r_names": names, "cases": stored}) + "\n")
+    return list(subjects)
 
 
-def _code_digest() -> str:
-    return _digest([path.read_text(encoding="utf-8") for path in answer_files()])
+def _if_readable(path: Path) -> _File | None:
+    try:
+        return _File.read(path)
+    except RecordingError:
+        return None
+
+
+def _holds(file: _File, case: Case, tree: Tree) -> bool:
+    """Whether the file has the answer that R gives now, to within rounding."""
+    try:
+        stored, fresh = file.answer(case), answer_from(tree)
+    except RecordingError:
+        return False
+    return (
+        stored is not None
+        and stored.values.keys() == fresh.values.keys()
+        and compare(case, stored, fresh).status == "pass"
+    )
+
+
+def _code_digest(names: list[str], code: Mapping[str, str]) -> str:
+    return _digest([code.get(name) for name in names])
 
 
 def _inputs_digest(case: Case) -> str:

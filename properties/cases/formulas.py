@@ -103,3 +103,6 @@ def formula_cases(draw):
     if " - x:g" in right or " - g" in right:  # R refuses a new level even in a variable that it does not use
         new = new.assign(g=new["g"].replace("a", "b"))
     return Case("formula/generated", FORMULA, {"formula": f"{response} ~ {right}", "data": data, "new": new} | options)
+
+
+CASES = {"formula": formula_cases()}
