@@ -182,7 +182,7 @@ def fit_generalized(
     if etastart is not None:
         eta = arrays.vector(etastart, "etastart", len(x))
     elif start is not None:
-        coef = arrays.vector(start, "start", x.shape[1], "coefficients")
+        coef = arrays.vector(arrays.by_name(start, design.names, "start"), "start", x.shape[1], "coefficients")
         eta = x @ coef + offset
     else:
         with np.errstate(divide="ignore", invalid="ignore"):

@@ -51,6 +51,7 @@ def independence_rule(
     x = arrays.matrix(X, "X")
     columns = Columns.of(X, x.shape[1])
     classes, codes = summarise_classes(x, g, columns.names, prior)
+    shrinkage = arrays.by_name(shrinkage, columns.names, "shrinkage")
     r = arrays.vector(shrinkage, "shrinkage", None if np.ndim(shrinkage) == 0 else x.shape[1], "features")
     if (r < 0).any():
         raise InputError("shrinkage is negative, which would inflate the means. Use 0 or more.")
