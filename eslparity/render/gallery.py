@@ -28,6 +28,7 @@ class Exhibit:
     caption: str
     images: list[Image]
     """Separate, so that a narrow screen can stack them."""
+    opens_the_page: bool
 
 
 _Draw = Callable[[Axes], Axes]
@@ -53,7 +54,7 @@ _EXHIBITS: list[tuple[str, list[_Draw], tuple[float, float], str]] = [
 
 def gallery(subjects: set[str]) -> list[Exhibit]:
     return [
-        Exhibit(caption, [_image(draw, inches) for draw in panels])
+        Exhibit(caption, [_image(draw, inches) for draw in panels], plots.course in panels)
         for subject, panels, inches, caption in _EXHIBITS
         if subject in subjects
     ]

@@ -35,7 +35,8 @@ _NUMBERS: dict[Mark, re.Pattern[str]] = {
 _MEASURE = re.compile(
     r"""[-+(]? ([^\w\s<>\#≤≥] | [A-Z]{3}[ ] | R\$)? [ ]? [-+]? \d [\d.,'\s]*+ (?!st|nd|rd|th) [^\d+]* ((?<=m)[23])?
       | \d+ ([-/.]) \w+ \3 \d+ .* | \d{4}-\d\d | \d+:\d\d .*
-      | (\d+ [-. ]+)? (?i: jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec) (?i:r?uary|ch|il|[eyt]|ust|t?[eo]m?ber)? [-. ]+ \d+ (,?[ ]\d+)?""",
+      | (\d+ [-. ]+)? (?i: jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec) (?i:r?uary|ch|il|[eyt]|ust|t?[eo]m?ber)?
+        [-. ]+ \d+ (,?[ ]\d+)?""",
     re.VERBOSE,
 )
 """A number with a unit or a currency, or a date or time. Ranges and bounds, such as 18-24 or <1l, are labels."""

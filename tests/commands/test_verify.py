@@ -18,7 +18,7 @@ def test_without_r_it_uses_the_recordings_says_so_and_leaves_only_the_page(comma
     assert [path.name for path in tmp_path.iterdir()] == ["report.html"]
 
     page = (tmp_path / "report.html").read_text()
-    order = [page.index(text) for text in ("PASS:", "Every subject", "MATH 574M", "Published claims", "Figures")]
+    order = [page.index(text) for text in ("PASS:", "MATH 574M", "<img", "Every subject", "Published", "Figures")]
     assert order == sorted(order)
     assert page.count('src="data:image/png') == page.count("src=") == 8
     assert "href=" not in page
