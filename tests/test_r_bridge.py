@@ -83,29 +83,28 @@ def installer(tmp_path, monkeypatch):
     """`install` with conda-forge and R replaced, so that its bookkeeping can be tried quickly."""
     state = SimpleNamespace(built=[], failure=None)
 
-    async def solve(current, packages):
-        return [SimpleNamespace(size=2e6)]
-
-    async def fetch(records, prefix, cache, show_progress):
-        (prefix / "bin").mkdir()
-        (prefix / "bin" / "python").touch()
-        if state.failure:
+    def fetch(request, environment):
+        folder = Path(request["folder"])
+        state.request, state.environment = request, environment
+        yield {"unavailable": [name for name in request["packages"] if name == "misspelt"]}
+        (folder / "bin").mkdir()
+        (folder / "bin" / "python").touch()
+        if isinstance(state.failure, BaseException):
             raise state.failure
-        state.built.append(prefix)
+        if not state.failure:
+            state.built.append(folder)
+        yield {"failure": state.failure} if state.failure else {"built": True}
 
     monkeypatch.setenv("ESLPARITY_HOME", str(tmp_path))
     monkeypatch.setenv("ESLPARITY_R", "private")
-    monkeypatch.setattr(install, "_solve", solve)
-    monkeypatch.setattr(install.rattler, "install", fetch)
+    monkeypatch.setattr(install, "_fetch", fetch)
     monkeypatch.setattr(install, "RSession", lambda installation: SimpleNamespace(close=lambda: None))
     monkeypatch.setattr(install, "_missing", lambda private, wanted: sorted(set(wanted) - set(private.packages)))
-    state.run = lambda *packages: install.install(packages, lambda text: None, show_progress=False)
+    state.run = lambda *packages: install.install(packages, lambda text: None, show_progress=False)[0]
     return state
 
 
-@pytest.mark.parametrize(
-    ("failure", "raised"), [(KeyboardInterrupt(), KeyboardInterrupt), (OSError("full"), EslparityError)]
-)
+@pytest.mark.parametrize(("failure", "raised"), [(KeyboardInterrupt(), KeyboardInterrupt), ("full", EslparityError)])
 def test_an_interrupted_install_leaves_the_old_r_and_is_cleared_away(installer, tmp_path, failure, raised):
     first, installer.failure = installer.run("ISLR2"), failure
     with pytest.raises(raised):
@@ -132,3 +131,60 @@ def test_the_users_own_r_serves_when_rpy2_is_installed(installer, monkeypatch):
     assert home.find_r().environment()["R_HOME"].startswith(str(installer.built[0]))
     monkeypatch.delenv("ESLPARITY_R")
     assert home.find_r() == home.Installation("own", Path(sys.executable))
+
+
+def test_the_install_line_suits_the_r_in_use(installer, monkeypatch):
+    monkeypatch.setenv("R_HOME", "elsewhere")
+    monkeypatch.setattr(home.importlib.util, "find_spec", lambda name: name == "rpy2")
+    assert home.install_line(["ISLR", "tree"]) == "eslparity r install ISLR tree"
+    monkeypatch.delenv("ESLPARITY_R")
+    assert 'install.packages(c("ISLR", "tree"))' in home.install_line(["ISLR", "tree"])
+
+
+def test_an_r_that_is_in_use_outlasts_later_installs(installer):
+    installer.run()
+    in_use = home.find_r()
+    unused = installer.run("a")
+    installer.run("b")
+    installer.run("c")
+    assert (in_use.python.exists(), unused.folder.exists()) == (True, False)
+
+
+def test_a_package_with_no_build_does_not_keep_out_the_others(installer):
+    private, unavailable = install.install(["tree", "misspelt"], lambda text: None, show_progress=False)
+    assert (private.packages, unavailable) == (("tree",), ["misspelt"])
+
+
+def test_r_is_built_for_a_path_with_no_space(installer, tmp_path, monkeypatch):
+    monkeypatch.setenv("ESLPARITY_HOME", str(tmp_path / "Application Support"))
+    monkeypatch.setattr(home, "_links", lambda: tmp_path)
+    private = installer.run()
+    private.prefix.unlink()  # as when the system clears its temporary files
+    assert " " not in installer.request["prefix"]
+    assert home.find_r().python == Path(installer.request["prefix"], "bin", "python")
+    assert home.find_r().python.resolve().is_relative_to(tmp_path / "Application Support")
+
+
+def test_a_home_that_cannot_be_written_is_named(installer, tmp_path, monkeypatch):
+    (tmp_path / "file").touch()
+    monkeypatch.setenv("ESLPARITY_HOME", str(tmp_path / "file" / "home"))
+    with pytest.raises(EslparityError, match=r"cannot be installed in .*home.*Set ESLPARITY_HOME"):
+        installer.run()
+
+
+@pytest.mark.parametrize(
+    ("settings", "channel"),
+    [
+        ("", "conda-forge"),
+        ("channel_alias: https://mirror.example/conda/", "https://mirror.example/conda/conda-forge"),
+        ("custom_channels: {conda-forge: https://mirror.example/cloud}", "https://mirror.example/cloud/conda-forge"),
+        ("channels: [defaults, https://mirror.example/conda-forge/]", "https://mirror.example/conda-forge"),
+        ("mirrored_channels: {conda-forge: [https://mirror.example/forge]}", "https://mirror.example/forge"),
+    ],
+)
+def test_the_users_conda_mirror_is_honoured(installer, tmp_path, monkeypatch, settings, channel):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    (tmp_path / ".condarc").write_text(f"{settings}\nproxy_servers: {{https: http://proxy.example:80}}")
+    installer.run()
+    assert installer.request["channel"] == channel
+    assert installer.environment == {"HTTPS_PROXY": "http://proxy.example:80"}

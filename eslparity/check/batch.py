@@ -8,7 +8,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from eslparity.check.document import Document
 from eslparity.check.limits import Settings
+from eslparity.check.places import placed
 from eslparity.check.running import Transcript, run_script
 from eslparity.r.home import find_r
 
@@ -47,9 +49,17 @@ def check_scripts(
                     running.remove(finished)
                     top_up()
                     transcript = finished.result()
-                    results[transcript.document.path] = result = judge(transcript)
+                    results[transcript.document.path] = result = _placed(judge(transcript), transcript.document)
                     on_result(result)
         except BaseException:
             stop.set()
             raise
     return ScriptsReport.of([results[path] for path in paths])
+
+
+def _placed(result: "ScriptResult", document: Document) -> "ScriptResult":
+    return replace(
+        result,
+        findings=tuple(placed(finding, document) for finding in result.findings),
+        checks=tuple(placed(check, document) for check in result.checks),
+    )

@@ -1,6 +1,7 @@
 """What one script may use. The command line shows these defaults, so nothing heavy is imported here."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 FIRST_CALLS = 20
 """Calls examined at each call site. After them, every call whose number is a power of two."""
@@ -11,6 +12,9 @@ CAPTURED_BYTES = 200e6
 WRITTEN_BYTES = 1e9
 """What a script may add to its scratch copy and its temporary folder."""
 
+MOST_PLOTS = 24
+"""Pictures kept of a script's plots, of which one statement may take a third."""
+
 
 @dataclass(frozen=True)
 class Settings:
@@ -19,3 +23,9 @@ class Settings:
     scratch_megabytes: float = 200.0
     sample_kind: str = "rejection"
     blas_threads: int = 1
+    folders: tuple[Path, ...] = ()
+    """Those that the command line names."""
+    attach: tuple[str, ...] = ()
+    """Packages that are attached before the script starts."""
+    plots: bool = False
+    """Whether pictures of the plots are kept, for a page."""

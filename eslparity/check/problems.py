@@ -3,10 +3,12 @@
 import re
 from dataclasses import dataclass, field, replace
 
+from eslparity.check import packages
 from eslparity.check.flags import Flag, count
 from eslparity.check.trace import Trace
 from eslparity.check.trace.events import Event
 from eslparity.check.trace.statements import AbsentPackage, Download, Failure, Statement, Unreadable
+from eslparity.r.home import install_line
 
 _QUOTED = r"""['"‘“]([^'"’”]+)['"’”]"""  # noqa: RUF001
 _MISSING_PACKAGE = re.compile(
@@ -18,7 +20,8 @@ _NO_PLOT = re.compile(r"plot\.new has not been called|cannot shut down device")
 _OPENS_PLOT = re.compile(r"plot|^(hist|curve|image|contour|pairs|qqnorm|pdf|png|jpeg)$")
 _ASSIGNED = re.compile(r"^\s*([\w.]+)\s*(?:<-|=(?!=))", re.MULTILINE)
 _OUT_OF_MEMORY = re.compile(r"vector memory (limit|exhausted)|cannot allocate")
-_BRING_NAMES = {"library", "require", "attach", "load", "source", "data"}
+_ATTACHES = {"library", "require", "p_load"}
+_BRING_NAMES = {"attach", "load", "source", "data"}
 _SHOWN_LINES = 8
 
 
@@ -37,6 +40,9 @@ class Problems:
         self._broken: dict[str, _Cause] = {}
         self._undefined: dict[str, _Cause] = {}
         self._lost_names: _Cause | None = None
+        self._lost_packages: dict[str, _Cause] = {}
+        """Those that the script could not attach."""
+        self._unattached: dict[str, _Cause] = {}
         self._lost_plot: _Cause | None = None
         self._downloads: dict[str, _Cause] = {}
         self.doubtful: set[int] = set()
@@ -60,7 +66,8 @@ class Problems:
                 self._downloads[event.file] = self._add(_download(event))
             elif isinstance(event, AbsentPackage):
                 warned = Failure(line=event.line, statement=event.statement, message=event.message)
-                self._lost_names = self._add(replace(_describe(warned), severity="note"))
+                cause = self._add(replace(_describe(warned), severity="note"))
+                self._lost_packages[_first_name(_MISSING_PACKAGE, event.message)] = cause
             elif isinstance(event, Unreadable):
                 cause = self._add(_syntax_error(event, self._trace.text(event.line)))
                 unread = "\n".join(self._trace.lines[(event.line or 1) - 1 : event.last])
@@ -82,7 +89,11 @@ class Problems:
             cause = self._add(replace(flag, severity="note") if statement.may_fail else flag)
             if name := _first_name(_MISSING_NAME, failure.message):
                 self._undefined[name] = cause
-        if _BRING_NAMES.intersection(statement.uses):
+                self._unattached |= dict.fromkeys(_providers(failure)[:1], cause)
+        package = _first_name(_MISSING_PACKAGE, failure.message)
+        if package and _ATTACHES.intersection(statement.uses):
+            self._lost_packages[package] = cause
+        elif _BRING_NAMES.intersection(statement.uses) and not _providers(failure):
             self._lost_names = cause
         if any(map(_OPENS_PLOT.search, statement.uses)):
             self._lost_plot = cause
@@ -94,10 +105,21 @@ class Problems:
             fix = _describe(failure).fix
             return next((cause for cause in self._causes if cause.flag.fix == fix), None)
         if name := _first_name(_MISSING_NAME, message):
-            return self._broken.get(name) or self._undefined.get(name) or inherited or self._lost_names
+            return self._broken.get(name) or self._undefined.get(name) or self._loser_of(failure, inherited)
         if _NO_PLOT.search(message):
             return inherited or self._lost_plot
         return self._downloads.get(_missing_file(failure).rpartition("/")[2]) or inherited
+
+    def _loser_of(self, failure: Failure, inherited: _Cause | None) -> _Cause | None:
+        """A missing package is blamed for a name only if it has that name, or if what it has is not known."""
+        providers = _providers(failure)
+        for package, cause in (self._unattached | self._lost_packages).items():
+            if packages.attached_with(package).intersection(providers):
+                return cause
+        if providers and _kind_missed(failure) == "functions":
+            return None
+        unknown = [cause for package, cause in self._lost_packages.items() if not packages.is_known(package)]
+        return inherited or self._lost_names or (unknown[-1] if unknown and not providers else None)
 
     def _add(self, flag: Flag) -> _Cause:
         self._causes.append(_Cause(flag))
@@ -120,6 +142,16 @@ def _first_name(pattern: re.Pattern[str], message: str) -> str:
     return match[1] or match[2] if match else ""
 
 
+def _kind_missed(failure: Failure) -> str:
+    return "functions" if re.search(r"could not find function|mode 'function'", failure.message) else "data"
+
+
+def _providers(failure: Failure) -> list[str]:
+    name = _first_name(_MISSING_NAME, failure.message)
+    found = packages.providers(name, _kind_missed(failure), failure.providers)
+    return sorted(found, key=lambda package: not (package in failure.providers and packages.is_known(package)))
+
+
 def _missing_file(failure: Failure) -> str:
     warned = failure.warning if "cannot open" in failure.message else None
     return _first_name(_MISSING_FILE, f"{failure.message} {warned or ''}")
@@ -127,12 +159,20 @@ def _missing_file(failure: Failure) -> str:
 
 def _describe(failure: Failure) -> Flag:
     message = " ".join(failure.message.split())[:500]
-    if code := failure.stand_in:
+    if failure.stand_in == "ambiguous-path":
+        return Flag(failure.stand_in, "error", failure, f"{message}.", fix="Name the one that is meant by its path.")
+    if failure.stand_in == "knit-failed" and not _MISSING_PACKAGE.search(message):
+        if label := re.match(rf"Duplicate chunk label {_QUOTED}", message):
+            cause = f"Two chunks are called {label[1]}, so knitr refuses the document."
+            return Flag("knit-failed", "error", failure, cause, fix="Give each chunk a label of its own.")
+        cause = f"knitr stopped: {message.removesuffix('.')}."
+        return Flag("knit-failed", "error", failure, cause, fix="Correct the chunk's options, or the front matter.")
+    if (code := failure.stand_in) and code != "knit-failed":
         fix = "Put the file beside the script, and read it by its name."
         return Flag(code, "note", failure, f"{message} is not done in a check.", fix=fix)
     if package := _first_name(_MISSING_PACKAGE, message):
         cause = f"The package {package} is not installed."
-        return Flag("missing-package", "error", failure, cause, fix=f"Run `eslparity r install {package}`.")
+        return Flag("missing-package", "error", failure, cause, fix=f"Run `{install_line([package])}`.")
     if file := _missing_file(failure):
         name = re.split(r"[/\\]", file)[-1]
         fix = f'Put the file beside the script, and call it "{name}".'
@@ -143,6 +183,11 @@ def _describe(failure: Failure) -> Flag:
     fix = ""
     if name := _first_name(_MISSING_NAME, message):
         fix = f"Define {name} in the script, or load its package: a script cannot rely on an earlier console."
+    if homes := _providers(failure)[:3]:
+        what = "a function" if _kind_missed(failure) == "functions" else "a data set"
+        message = f"{message}. It is {what} of the package {' or '.join(homes)}"
+        fix = f"Add library({homes[0]}), or check with --attach {homes[0]}"
+        fix += "." if homes[0] in failure.providers else f". To get it, run `{install_line(homes[:1])}`."
     return Flag("script-error", "error", failure, f"R stopped: {message.removesuffix('.')}.", fix=fix)
 
 

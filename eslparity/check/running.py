@@ -9,6 +9,7 @@ import queue
 import signal
 import threading
 import time
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
@@ -17,11 +18,13 @@ import psutil
 
 from eslparity.check import limits
 from eslparity.check.document import Document, read_document
+from eslparity.check.guide import Guide
 from eslparity.check.limits import Settings
-from eslparity.check.scratch import copy_folder
+from eslparity.check.project import Project
+from eslparity.check.scratch import ScratchCopy
 from eslparity.errors import InputError
 from eslparity.r.home import Installation
-from eslparity.r.process import OUTPUT_BYTES, Worker
+from eslparity.r.process import OUTPUT_BYTES, Process, Worker
 
 STATEMENT_MARK = "\0\x1e"
 """The worker prints it as each statement starts. No text of R's holds a NUL."""
@@ -41,6 +44,13 @@ class Stop:
     fix: str = ""
 
 
+@dataclass(frozen=True)
+class Plot:
+    line: int
+    """The last of the last statement that drew on it."""
+    png: bytes
+
+
 @dataclass
 class Transcript:
     document: Document
@@ -50,6 +60,7 @@ class Transcript:
     outputs: list[str] = field(default_factory=list)
     """What each statement printed."""
     r_version: str | None = None
+    plots: list[Plot] = field(default_factory=list)
 
 
 INTERRUPTED = Stop("interrupted", "The run was interrupted.", "Run `eslparity check` again.")
@@ -57,48 +68,65 @@ INTERRUPTED = Stop("interrupted", "The run was interrupted.", "Run `eslparity ch
 
 def run_script(path: Path, r: Installation, settings: Settings, cancel: threading.Event) -> Transcript:
     if cancel.is_set():
-        return Transcript(Document(path, [], []), stop=INTERRUPTED)
+        return Transcript(Document(path), stop=INTERRUPTED)
     try:
         transcript = Transcript(read_document(path))
     except (InputError, OSError) as problem:
-        return Transcript(Document(path, [], []), stop=Stop("not-run", str(problem)))
+        return Transcript(Document(path), stop=Stop("not-run", str(problem)))
+    document = transcript.document
+    if document.language != "r":
+        cause = f"The notebook's kernel is {document.language.title()}, not R."
+        return Transcript(document, stop=Stop("not-run", cause))
 
     # R's messages are read, so they must be the English ones.
     environment = {"LANGUAGE": "en", "OPENBLAS_NUM_THREADS": str(settings.blas_threads)}
     with contextlib.closing(Worker(r, "script", environment)) as worker:
-        # Deep enough that `../..` is still ours.
-        scratch = worker.folder / "copy" / "of" / "folder"
         try:
-            transcript.whole_folder = copy_folder(transcript.document, scratch, settings.scratch_megabytes * 1e6)
+            project = Project(path, document.lines, settings.folders)
+            scratch = ScratchCopy(project, worker.folder / "copy", settings.scratch_megabytes * 1e6)
+            guide = Guide(document, scratch)
+            request = _request(document, guide, worker.folder, settings)
         except (InputError, OSError) as problem:
             transcript.stop = Stop("not-run", str(problem))
             return transcript
+        transcript.whole_folder = scratch.whole
         transcript.r_version = worker.shake_hands()["R"]
-        worker.send(_request(transcript.document, worker.folder, scratch, settings))
+        worker.send(request)
         with contextlib.closing(_Watch(worker, settings, cancel)) as watch:
-            transcript.stop = watch.collect(transcript.events)
+            transcript.stop = watch.collect(transcript.events, guide.answer)
         transcript.events += _forked_calls(worker.folder)
+        transcript.plots = [Plot(int(file.stem.split("-")[1]), file.read_bytes()) for file in _pictures(worker.folder)]
     cut = f"\n[{worker.printed_bytes - OUTPUT_BYTES:,} more bytes]" * (worker.printed_bytes > OUTPUT_BYTES)
-    before, *transcript.outputs = (worker.output + cut).split(STATEMENT_MARK)
+    before, *transcript.outputs = (worker.output.replace(f"{scratch.top}/", "/") + cut).split(STATEMENT_MARK)
     transcript.outputs[:1] = [before + "".join(transcript.outputs[:1])]
     return transcript
 
 
-def _request(document: Document, folder: Path, scratch: Path, settings: Settings) -> dict[str, Any]:
+def _request(document: Document, guide: Guide, folder: Path, settings: Settings) -> dict[str, Any]:
+    scratch = guide.scratch
+    working = scratch.project.working_folder if document.path.suffix.lower() == ".r" else scratch.project.folder
     return {
         "chunks": [asdict(chunk) for chunk in document.chunks],
-        "params": document.params,
+        "document": os.fsencode(guide.sources.write_for_knitr()) if document.is_knitted else None,
+        "attach": list(settings.attach),
         "settings": {
-            "original": os.fsencode(document.path.parent.resolve()).decode(errors="replace"),
-            "worker": str(folder),
-            "scratch": str(scratch),
+            "original": os.fsencode(scratch.project.folder),
+            "mirror": os.fsencode(scratch.top),
+            "scratch": os.fsencode(scratch.mirror(working)),
             "forked_log": str(folder / "forked"),
+            "pictures": str(folder / "pictures"),
+            "most_plots": limits.MOST_PLOTS * settings.plots,
             "memory_megabytes": settings.gigabytes * 1e9 / 2**20,
             "sample_kind": settings.sample_kind.title(),
             "first_calls": limits.FIRST_CALLS,
             "capture_limit": limits.CAPTURED_BYTES,
         },
     }
+
+
+def _pictures(folder: Path) -> list[Path]:
+    """R names each by its number and its line, once it is whole."""
+    return sorted(folder.glob("pictures/*-*.png"))
 
 
 def _forked_calls(folder: Path) -> list[tuple[str, Any]]:
@@ -116,7 +144,7 @@ def _forked_calls(folder: Path) -> list[tuple[str, Any]]:
 class _Watch:
     """Keeps a running script within its limits."""
 
-    def __init__(self, worker: Worker, settings: Settings, cancel: threading.Event) -> None:
+    def __init__(self, worker: Process, settings: Settings, cancel: threading.Event) -> None:
         self._worker = worker
         self._settings = settings
         self._cancel = cancel
@@ -124,7 +152,7 @@ class _Watch:
         self._ticks = 0
         self._children: set[psutil.Process] = set()
 
-    def collect(self, events: list[tuple[str, Any]]) -> Stop | None:
+    def collect(self, events: list[tuple[str, Any]], answer: Callable[[Any], Any]) -> Stop | None:
         next_look = 0.0
         while True:
             with contextlib.suppress(queue.Empty):
@@ -133,7 +161,10 @@ class _Watch:
                     return self._death()
                 if event[0] == "end":
                     return None
-                events.append(event)
+                if event[0] == "question":
+                    self._worker.send(answer(event[1]))
+                else:
+                    events.append(event)
             if time.monotonic() >= next_look:
                 if stop := self._limit_passed():
                     return stop
@@ -152,7 +183,11 @@ class _Watch:
             return INTERRUPTED
         if time.monotonic() > self._deadline:
             cause = f"The script was still running here after {settings.seconds:g} s, and was stopped."
-            return Stop("timeout", cause, "End the loop, or raise --timeout.")
+            return Stop(
+                "timeout",
+                cause,
+                f"If it only needs longer, as a simulation may, run it with --timeout {10 * settings.seconds:g}.",
+            )
         self._ticks += 1
         if self._ticks % _TICKS_PER_SURVEY == 0:
             self._find_children()

@@ -1,44 +1,135 @@
-"""Copy a script's folder, so that what the script writes there changes nothing of the user's."""
+"""A copy of what a script needs, so that what it writes changes nothing of the user's.
+
+The copy mirrors the whole path of each file, so `..` and `setwd` lead to more of the copy, never out of it.
+"""
 
 import contextlib
 import itertools
+import re
 import shutil
+from collections.abc import Iterable
 from pathlib import Path
 
-from eslparity.check.document import Document, files_under
+from eslparity.check.project import MOST_SEARCHED, Project, at, markers_in, parts_of, walk
 from eslparity.errors import InputError
-from eslparity.r.process import FOLDER_PREFIX
 
 MOST_FILES = 2_000
-_MOST_SEARCHED = 50_000
+
+_RENAMED = re.compile(r"([^_]+_(?:late_)?\d+_)\d+_(.+)")
+"""As Canvas names the files of a download: student_id_number_name."""
 
 
-def copy_folder(document: Document, scratch: Path, limit_bytes: float) -> bool:
-    """Returns whether all was copied. From a larger folder come only the files that the script names."""
-    folder = document.path.parent
-    # A temporary folder may lie inside the script's, and must not be copied into itself.
-    ours = (path for path in files_under(folder) if not any(map(_is_worker_folder, path.parts[len(folder.parts) :])))
-    sizes = {path: path.stat().st_size for path in itertools.islice(ours, _MOST_SEARCHED) if path.is_file()}
-    whole = len(sizes) <= MOST_FILES and sum(sizes.values()) <= limit_bytes
-    if not whole:
-        text = "\n".join(document.lines)
-        sizes = {path: size for path, size in sizes.items() if "." in path.name and path.name in text}
-        if sum(sizes.values()) > limit_bytes:
+class ScratchCopy:
+    def __init__(self, project: Project, folder: Path, limit_bytes: float) -> None:
+        self.project = project
+        self.top = folder
+        self._room = limit_bytes
+        self._copied: set[Path] = set()
+        own = _sizes(project.own)
+        self.whole = len(own) <= MOST_FILES and sum(own.values()) <= limit_bytes
+        """From a larger folder come only the files that the script names."""
+        named = self._named(own)
+        needed = sum(path.stat().st_size for path in named if path.is_file())
+        if needed > limit_bytes:
             raise InputError(
-                f"The files that the script names take {sum(sizes.values()) / 1e6:.0f} MB, and the scratch"
+                f"The files that the script names take {needed / 1e6:.0f} MB, and the scratch"
                 f" copy is limited to {limit_bytes / 1e6:g} MB. Raise --scratch."
             )
-    scratch.mkdir(parents=True)
-    for inner in folder.iterdir() if whole else ():
-        if inner.is_dir() and not _is_worker_folder(inner.name):
-            (scratch / inner.name).mkdir()  # an empty one may be waiting for the script's figures
-    for path in sizes:
-        copy = scratch / path.relative_to(folder)
-        copy.parent.mkdir(parents=True, exist_ok=True)
-        with contextlib.suppress(PermissionError, FileNotFoundError):  # the script could not read it either
-            shutil.copyfile(path, copy)
-    return whole
+        for each in (project.folder, project.working_folder):
+            self.mirror(each).mkdir(parents=True, exist_ok=True)
+        for path in filter(Path.is_file, named):
+            self._bring(path)
+        if self.whole:
+            self._bring_folders(project.own)
+        for path in filter(Path.is_dir, named):
+            self._bring_folders(walk(path))
+        for name in markers_in(project.root) if project.root else ():
+            self._bring(project.root / name)  # type: ignore[operator]
+
+    def mirror(self, real: Path) -> Path:
+        return self.top / real.relative_to(real.anchor)
+
+    def real(self, path: Path) -> Path:
+        return Path("/", path.relative_to(self.top)) if path.is_relative_to(self.top) else path
+
+    def meanings(self, wanted: str, working: Path, *, folder: bool = False) -> list[Path]:
+        """What a path that leads nowhere can mean, copied if need be. The longest common ending decides."""
+        parts = parts_of(wanted)
+        literal = at(working, wanted)
+        if literal.is_relative_to(self.top) and self._bring(self.real(literal)):
+            return [literal]
+        written = [(self.real(parent), names) for parent, names in walk(self.mirror(self.project.home))]
+        made = [(parent, [n for n in names if parent / n not in self._copied]) for parent, names in written]
+        for shelf in (self.project.own + made * (not folder), self.project.shared) if parts else ():
+            paths = {parent for parent, _ in shelf} if folder else {p / n for p, names in shelf for n in names}
+            same = sorted(path for path in paths if self._is_called(path, parts[-1]))
+            same = [path for path in same if self._bring(path) or self.mirror(path).exists()]
+            endings = {path: _common_ending(parts[:-1], parts_of(str(path.parent))) for path in same}
+            if same:
+                return [self.mirror(path) for path in same if endings[path] == max(endings.values())]
+        return []
+
+    def enter(self, folder: Path) -> Path:
+        """The copy of a folder that exists, with the files that lie directly in it if there is room."""
+        real = self.real(folder)
+        self.mirror(real).mkdir(parents=True, exist_ok=True)
+        if not real.is_relative_to(self.project.home):
+            for text in self.project.texts:
+                if not text.startswith("/") and at(real, text).is_file():
+                    self._bring(at(real, text))
+            if not self.project.folder.is_relative_to(real):
+                self._bring_folders(itertools.islice(walk(real), 1))
+        return self.mirror(real)
+
+    def _is_called(self, path: Path, name: str) -> bool:
+        actual = "".join(parts_of(path.name))
+        ours, theirs = _RENAMED.fullmatch(self.project.script.name.casefold()), _RENAMED.fullmatch(actual)
+        return actual == name or bool(ours and theirs and theirs.groups() == (ours[1], name))
+
+    def _named(self, own: Iterable[Path]) -> set[Path]:
+        project = self.project
+        relative = [text for text in project.texts if not text.startswith(("/", "~"))]
+        starts = {project.folder, project.working_folder, project.root or project.folder}
+        starts |= {at(project.folder, text) for text in relative if set(text) <= set("./")}
+        paths = {at(start, text) for start in starts for text in relative}
+        named = {
+            path for path in paths if path.is_file() or (path.is_dir() and not project.folder.is_relative_to(path))
+        }
+        return (
+            named if self.whole else named | {path for path in own if "." in path.name and path.name in project.texts}
+        )
+
+    def _bring_folders(self, folders: Iterable[tuple[Path, list[str]]]) -> None:
+        listed = list(itertools.islice(folders, MOST_FILES))
+        sizes = {path: size for path, size in _sizes(listed).items() if path not in self._copied}
+        for folder, _ in listed:
+            self._bring(folder)  # an empty one may be waiting for the script's figures
+        if len(sizes) <= MOST_FILES and sum(sizes.values()) <= self._room:
+            for path in sizes:
+                self._bring(path)
+
+    def _bring(self, real: Path) -> bool:
+        """Each is copied only once: the script may since have changed or removed it."""
+        if real in self._copied or self.mirror(real).exists():
+            return False
+        with contextlib.suppress(OSError):  # the script could not read it either
+            if real.is_dir():
+                self.mirror(real).mkdir(parents=True)
+            elif real.is_file() and real.stat().st_size <= self._room:
+                self.mirror(real).parent.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(real, self.mirror(real))
+                self._room -= real.stat().st_size
+            else:
+                return False
+            self._copied.add(real)
+        return real in self._copied
 
 
-def _is_worker_folder(name: str) -> bool:
-    return name.startswith(FOLDER_PREFIX)
+def _sizes(folders: Iterable[tuple[Path, list[str]]]) -> dict[Path, int]:
+    files = itertools.islice((folder / name for folder, names in folders for name in names), MOST_SEARCHED)
+    return {path: path.stat().st_size for path in files if path.is_file()}
+
+
+def _common_ending(first: list[str], second: list[str]) -> int:
+    pairs = zip(reversed(first), reversed(second), strict=False)
+    return sum(1 for _ in itertools.takewhile(lambda pair: pair[0] == pair[1], pairs))

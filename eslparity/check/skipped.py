@@ -4,11 +4,12 @@ from collections.abc import Iterator
 
 from eslparity.check.flags import Flag, count
 from eslparity.check.trace import Trace
-from eslparity.check.trace.statements import Quit, StandIn
+from eslparity.check.trace.statements import Quit, Redirection, StandIn
 
 _STAND_INS = {
     "console-only": ("{} needs a console, and was skipped.", ""),
-    "install-skipped": ("{} was skipped.", "Add packages with `eslparity r install PACKAGE`."),
+    "install-skipped": ("{} was skipped.", "Check with --install to get the packages that a script needs."),
+    "chunk-skipped": ("This chunk is in {}, and was skipped.", ""),
     "setwd-ignored": (
         "{} names a folder that is not here, so the script stayed in its own.",
         "Keep the data beside the script, and drop this line.",
@@ -20,6 +21,9 @@ def stand_in_notes(trace: Trace) -> Iterator[Flag]:
     for event in trace.all(StandIn):
         cause, fix = _STAND_INS[event.code]
         yield Flag(event.code, "note", event, cause.format(event.what), fix=fix)
+    for path in trace.all(Redirection):
+        cause = f"{path.wanted} is not here, and was taken to mean {path.meant}."
+        yield Flag("path-resolved", "note", path, cause, fix="Use a relative path, in the file's own letter case.")
     for leaving in trace.all(Quit):
         if leaving.status:
             yield Flag("quit", "error", leaving, f"The script quit with status {leaving.status}.", _left(leaving.left))

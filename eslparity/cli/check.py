@@ -6,7 +6,7 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -14,7 +14,7 @@ from typing import Annotated
 import typer
 
 from eslparity.check.limits import Settings
-from eslparity.cli.output import AsJson, HtmlFile, finish, require_writable
+from eslparity.cli.output import AsJson, HtmlFile, finish, require_outputs, write_table
 from eslparity.errors import EslparityError, InputError
 
 _LEAST_GIGABYTES = 0.1
@@ -27,8 +27,14 @@ class SampleKind(StrEnum):
 
 def check(
     paths: Annotated[
-        list[Path], typer.Argument(metavar="PATH...", help=".R, .Rmd and .qmd files, or folders of them.")
+        list[Path], typer.Argument(metavar="PATH...", help=".R, .Rmd, .qmd and .ipynb files, or folders of them.")
     ],
+    install: Annotated[
+        bool, typer.Option("--install", help="First add the packages that the scripts name to the private R.")
+    ] = False,
+    attach: Annotated[
+        str, typer.Option(metavar="PKG,PKG", show_default=False, help="Packages that the authors loaded by hand.")
+    ] = "",
     timeout: Annotated[float, typer.Option(metavar="S", help="Seconds for each script.")] = Settings.seconds,
     memory: Annotated[float, typer.Option(metavar="GB", help="Memory for each script.")] = Settings.gigabytes,
     scratch: Annotated[
@@ -52,24 +58,26 @@ def check(
     an absolute path. This is not a security sandbox: a script can do whatever you can.
     """
     from eslparity.check.batch import check_scripts
-    from eslparity.check.document import find_scripts
+    from eslparity.check.submissions import find_scripts
+    from eslparity.cli.packages import get_packages
 
     _require_at_least("--timeout", timeout, 0.1)
     _require_at_least("--memory", memory, _LEAST_GIGABYTES)
     _require_at_least("--scratch", scratch, 0)
-    scripts = find_scripts(paths)
-    _require_outputs(scripts, csv, html)
+    scripts, helpers = find_scripts(paths)
+    require_outputs(html=html, csv=csv)
+    attached = tuple(attach.replace(",", " ").split())
+    get_packages([*scripts, *helpers], attached, install=install)
     # The cores belong to R. On the thin matrices that are recomputed here, more threads only wait on each other.
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
-    settings = Settings(timeout, memory, scratch, sample_kind.value)
+    folders = tuple(path for path in paths if path.is_dir())
+    settings = Settings(timeout, memory, scratch, sample_kind.value, folders=folders, attach=attached, plots=bool(html))
     with _interruptible() as cancel, _progress(len(scripts)) as advance:
         workers = jobs or min(os.cpu_count() or 1, 4)
         report = check_scripts(scripts, settings, jobs=workers, cancel=cancel, on_result=advance)
 
     from eslparity.render import check as render
 
-    if csv is not None:
-        csv.write_text(render.table(report), encoding="utf-8-sig", newline="")
     try:
         finish(
             report,
@@ -77,6 +85,7 @@ def check(
             html=html,
             show=lambda console: render.show(report, console),
             page=lambda: render.page(report),
+            write_others=lambda: write_table(csv, render.table(report)) if csv else None,
         )
     except typer.Exit:
         if cancel.is_set():
@@ -89,27 +98,11 @@ def _require_at_least(option: str, value: float, least: float) -> None:
         raise InputError(f"{option} is {value:g}. Give a number of at least {least:g}.")
 
 
-def _require_outputs(scripts: Sequence[Path], csv: Path | None, html: Path | None) -> None:
-    from eslparity.check.document import SUFFIXES
-
-    if csv and html and csv.resolve() == html.resolve():
-        raise InputError(f"--csv and --html both name {csv}. Give each its own file.")
-    for path, mark in ((csv, b"file,status,finished,"), (html, b"eslparity</title>")):
-        require_writable(path)
-        if path and (path.suffix.lower() in SUFFIXES or (path.exists() and any(map(path.samefile, scripts)))):
-            raise InputError(f"{path} is the name of a script. Name another file for the report.")
-        # The scripts' data is in CSV files too, and knitr leaves pages beside them.
-        if path and path.is_file() and path.stat().st_size:
-            with path.open("rb") as existing:
-                if mark not in existing.read(1000):
-                    raise InputError(f"{path} exists and is not an earlier report. Name another file.")
-
-
 @contextlib.contextmanager
 def _interruptible() -> Iterator[threading.Event]:
     """Ctrl-C sets the event instead of raising, so that the results so far are still reported."""
     cancel = threading.Event()
-    signals = (signal.SIGINT, signal.SIGTERM)
+    signals = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
     before = [signal.signal(number, lambda *_: cancel.set()) for number in signals]
     try:
         yield cancel

@@ -99,13 +99,6 @@ def finish(
     raise typer.Exit(0 if report.ok else 1)
 
 
-def require_writable(path: Path | None) -> None:
-    if path is not None and path.is_dir():
-        raise InputError(f"{path} is a folder. Name a file to write.")
-    if path is not None and not path.parent.is_dir():
-        raise InputError(f"Cannot write {path}: the folder {path.parent} does not exist. Create it first.")
-
-
 def _take(taken: dict[str, str], option: str, path: Path | None) -> None:
     if path is not None and (first := taken.setdefault(os.path.realpath(path), option)) != option:
         raise InputError(f"{first} and {option} both name {path}. Give each its own file.")

@@ -1,11 +1,15 @@
 """Where R and our R code are."""
 
+import contextlib
+import functools
 import importlib.util
 import json
 import locale
 import os
+import re
 import shutil
 import sys
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -46,13 +50,36 @@ class Installation:
 
 @dataclass(frozen=True)
 class PrivateR:
-    prefix: Path
+    folder: Path
     packages: tuple[str, ...]
     """Those that the user added."""
 
     @property
+    def prefix(self) -> Path:
+        """R's shell scripts break at a space, so R is reached through a link whose path has none."""
+        if not re.search(r"\s", str(self.folder)):
+            return self.folder
+        link = _links() / self.folder.name
+        if link.resolve() != self.folder:
+            link.unlink(missing_ok=True)
+            with contextlib.suppress(FileExistsError):  # another process was quicker
+                link.symlink_to(self.folder)
+        return link
+
+    @property
     def installation(self) -> Installation:
         return Installation("private", self.prefix / "bin" / "python", self.prefix)
+
+
+def _links() -> Path:
+    """Its path is written into R's files, so it does not depend on the environment."""
+    folder = Path(f"/var/tmp/eslparity-{os.getuid()}")
+    with contextlib.suppress(OSError):
+        folder.mkdir(mode=0o700)
+    if not folder.is_dir() or folder.lstat().st_uid != os.getuid():
+        cause = f"The path {home()} has a space, and R cannot be linked from {folder}."
+        raise RUnavailableError(f"{cause} Set ESLPARITY_HOME to a path with none.")
+    return folder
 
 
 def home() -> Path:
@@ -78,11 +105,33 @@ def find_r() -> Installation:
     wanted = os.environ.get("ESLPARITY_R") or "auto"
     if wanted not in ("auto", "own", "private"):
         raise RUnavailableError(f"ESLPARITY_R is {wanted!r}. Set it to own or private, or unset it.")
-    has_own = importlib.util.find_spec("rpy2") and (os.environ.get("R_HOME") or shutil.which("R"))
-    if has_own and wanted != "private":
+    if _uses_own_r():
         return Installation("own", Path(sys.executable))
     if wanted == "own":
         raise RUnavailableError("ESLPARITY_R=own needs R on PATH and the `r` extra. Install them, or unset it.")
     if private := private_r():
+        _keep_in_use(private.folder)
         return private.installation
     raise RNotInstalledError(f"R is not installed. {INSTALL_HINT}")
+
+
+def _uses_own_r() -> bool:
+    has_own = importlib.util.find_spec("rpy2") and (os.environ.get("R_HOME") or shutil.which("R"))
+    return bool(has_own) and os.environ.get("ESLPARITY_R") != "private"
+
+
+@functools.cache
+def _keep_in_use(folder: Path) -> None:
+    """A shared lock for the life of this process, which keeps `r install` from clearing that R away."""
+    import fcntl
+
+    with contextlib.suppress(OSError):
+        fcntl.flock(os.open(folder, os.O_RDONLY), fcntl.LOCK_SH | fcntl.LOCK_NB)
+
+
+def install_line(packages: Sequence[str]) -> str:
+    """The command that adds packages to the R in use."""
+    if not _uses_own_r():
+        return f"eslparity r install {' '.join(packages)}"
+    names = ", ".join(f'"{package}"' for package in packages)
+    return f"Rscript -e 'chooseCRANmirror(ind = 1); install.packages(c({names}))'"

@@ -5,97 +5,133 @@ switched to it once R has started there. An interrupted run therefore leaves the
 Files are hard links into the package cache, so a new folder costs seconds and little disk.
 """
 
-import asyncio
+import contextlib
+import fcntl
 import json
+import os
 import re
 import shutil
+import subprocess
+import sys
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
-import rattler
 from filelock import FileLock, Timeout
-from rattler.exceptions import SolverError
 
 from eslparity.errors import EslparityError, InputError, RUnavailableError
+from eslparity.r import mirror
 from eslparity.r.files import write_atomically
 from eslparity.r.home import PrivateR, home, pointer, private_r
+from eslparity.r.library import installed_packages, require_package_names
 from eslparity.r.session import RSession
 
-_BASE = ("r-base 4.5.*", "r-mass", "r-class", "r-boot", "rpy2", "python", "numpy")
 _FOLDER_PREFIX = "r-env-"
 
 
-def install(packages: Sequence[str], say: Callable[[str], None], *, show_progress: bool) -> PrivateR:
-    """Make sure that a private R with these R packages exists."""
-    for package in packages:
-        if not re.fullmatch(r"[A-Za-z][A-Za-z0-9.]*", package):
-            raise InputError(f"{package!r} is not the name of an R package. Give it as library() takes it.")
-    if re.search(r"\s", str(home())):
-        raise InputError(f"R cannot run from {home()}, which has a space. Set ESLPARITY_HOME to a path with none.")
-    home().mkdir(parents=True, exist_ok=True)
+def install(packages: Sequence[str], say: Callable[[str], None], *, show_progress: bool) -> tuple[PrivateR, list[str]]:
+    """Make sure that a private R with these R packages exists. Also returns those that conda-forge lacks."""
+    require_package_names(packages)
     lock = FileLock(home() / "install.lock")
     try:
+        home().mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=home()).close()
         lock.acquire(timeout=0)
     except Timeout:
         say("Waiting for another `eslparity r install` to finish.")
         lock.acquire()
+    except OSError as problem:
+        cause = f"R cannot be installed in {home()}: {(problem.strerror or str(problem)).lower()}."
+        raise InputError(f"{cause} Set ESLPARITY_HOME to a folder in which you may write.") from None
     try:
         current = private_r()
         missing = _missing(current, packages) if current else None
         if current and missing == []:
             say("Already installed.")
-            return current
-        added = sorted({*(current.packages if current else ()), *(missing or packages)})
-        return _build(current, added, say, show_progress)
+            return current, []
+        return _build(current, list(missing or packages), say, show_progress, only_if_new=missing is not None)
     finally:
         lock.release()
+
+
+def no_build(packages: Sequence[str]) -> str:
+    return (
+        f"conda-forge has no build of {', '.join(packages)} for this machine's R 4.5."
+        " Check the spelling, or use your own R with the `r` extra."
+    )
 
 
 def _missing(private: PrivateR, packages: Sequence[str]) -> list[str] | None:
     """The packages that this R lacks, or None if it no longer starts."""
     try:
-        with RSession(private.installation) as session:
-            present = {name.lower() for name in session.call("installed_packages")}
+        RSession(private.installation).close()
     except RUnavailableError:
         return None
+    present = {name.lower() for name in installed_packages(private.installation)}
     return [package for package in packages if package.lower() not in present]
 
 
-def _build(current: PrivateR | None, packages: list[str], say: Callable[[str], None], show_progress: bool) -> PrivateR:
-    # The R that is being replaced stays until the next installation, since workers may be running on it.
+def _build(
+    current: PrivateR | None, new: list[str], say: Callable[[str], None], show_progress: bool, *, only_if_new: bool
+) -> tuple[PrivateR, list[str]]:
     for folder in home().glob(f"{_FOLDER_PREFIX}*"):
-        if current is None or folder != current.prefix:
-            shutil.rmtree(folder, ignore_errors=True)
-    say("Resolving R 4.5 on conda-forge.")
-    records = asyncio.run(_solve(current, packages))
-    megabytes = sum(record.size or 0 for record in records) / 1e6
-    say(f"Installing {len(records)} packages into {home()} ({megabytes:.0f} MB to fetch, less if cached).")
-    built = PrivateR(Path(tempfile.mkdtemp(prefix=_FOLDER_PREFIX, dir=home())), tuple(packages))
-    try:
-        asyncio.run(rattler.install(records, built.prefix, home() / "cache", show_progress=show_progress))
-    except Exception as problem:  # rattler's errors share no base class
-        raise EslparityError(f"Installing R failed: {problem}. Check the network and disk, then retry.") from None
+        if current is None or folder != current.folder:
+            _remove_if_unused(folder)
+    settings = mirror.conda_settings()
+    channel = mirror.channel(settings)
+    shown = re.sub(r"//[^/]*@|/t/[^/]+(?=/)", lambda secret: "//" * secret[0].endswith("@"), channel)
+    say(f"Resolving R 4.5 on {shown}, for {home()}.")
+    packages = sorted({*(current.packages if current else ()), *new})
+    folder = Path(tempfile.mkdtemp(prefix=_FOLDER_PREFIX, dir=home()))
+    request = {
+        "channel": channel,
+        "shown": shown,
+        "packages": packages,
+        "only_if_new": new * only_if_new,
+        "current": current and str(current.folder),
+        "folder": str(folder),
+        "prefix": str(PrivateR(folder, ()).prefix),
+        "cache": str(home() / "cache"),
+        "show_progress": show_progress,
+    }
+    outcome: dict[str, Any] = {}
+    for message in _fetch(request, mirror.network_environment(settings)):
+        outcome |= message
+        if "say" in message:
+            say(message["say"])
+    if not outcome.get("built"):
+        shutil.rmtree(folder, ignore_errors=True)
+        if current and outcome.keys() == {"unavailable"}:
+            return current, outcome["unavailable"]
+        raise EslparityError(outcome.get("failure", "Installing R was cut short. Check the disk, then retry."))
+    built = PrivateR(folder, tuple(name for name in packages if name not in outcome["unavailable"]))
     RSession(built.installation).close()
-    write_atomically(pointer(), json.dumps({"prefix": built.prefix.name, "packages": packages}))
-    return built
+    write_atomically(pointer(), json.dumps({"prefix": folder.name, "packages": built.packages}))
+    return built, outcome["unavailable"]
 
 
-async def _solve(current: PrivateR | None, packages: list[str]) -> list[rattler.RepoDataRecord]:
-    installed = (current.prefix / "conda-meta").glob("*.json") if current else ()
-    try:
-        return await rattler.solve(
-            ["conda-forge"],
-            [*_BASE, *(f"r-{package.lower()}" for package in packages)],
-            gateway=rattler.Gateway(cache_dir=home() / "cache" / "index"),
-            locked_packages=[rattler.PrefixRecord.from_path(path) for path in installed],
-            virtual_packages=rattler.VirtualPackage.detect(),
-        )
-    except SolverError as problem:
-        named = [package for package in packages if f"r-{package.lower()} " in str(problem)]
-        raise InputError(
-            f"conda-forge has no build of {', '.join(named) or 'R 4.5'} for this machine's R 4.5."
-            " Check the spelling, or use your own R with the `r` extra."
-        ) from None
-    except Exception as problem:
-        raise EslparityError(f"Could not reach conda-forge: {problem}. Check the network, then retry.") from None
+def _fetch(request: dict[str, Any], environment: dict[str, str]) -> Iterator[dict[str, Any]]:
+    command = [sys.executable, "-P", str(Path(__file__).with_name("conda.py"))]
+    with subprocess.Popen(
+        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=os.environ | environment, text=True, process_group=0
+    ) as process:
+        assert process.stdin
+        assert process.stdout
+        try:
+            with process.stdin:
+                json.dump(request, process.stdin)
+            yield from map(json.loads, process.stdout)
+        finally:
+            process.kill()
+
+
+def _remove_if_unused(folder: Path) -> None:
+    """Whoever finds an R holds a shared lock on its folder from then on."""
+    with contextlib.suppress(OSError):
+        handle = os.open(folder, os.O_RDONLY)
+        try:
+            fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            shutil.rmtree(folder, ignore_errors=True)
+        finally:
+            os.close(handle)

@@ -8,7 +8,7 @@ import signal
 import subprocess
 import tempfile
 import threading
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
@@ -24,28 +24,23 @@ _WORKER = Path(__file__).with_name("worker")
 _TAIL_BYTES = 2_000
 
 
-class Worker:
-    """One R process in a process group of its own. Closing it ends the group and removes the folder."""
+class Process:
+    """A process group that exchanges pickles, and its temporary folder. Closing ends one and removes the other."""
 
-    def __init__(
-        self,
-        installation: Installation,
-        job: Literal["calls", "script"],
-        environment: Mapping[str, str] | None = None,
-    ) -> None:
-        self.installation = installation
+    def __init__(self, command: Callable[[Path], Sequence[str | Path]], environment: Mapping[str, str]) -> None:
+        """`command` is given the folder."""
         self._folder = tempfile.TemporaryDirectory(prefix=FOLDER_PREFIX, ignore_cleanup_errors=True)
         self.folder = Path(self._folder.name).resolve()
         self._messages: queue.SimpleQueue[Any] = queue.SimpleQueue()
         self._head = self._tail = b""
         self.printed_bytes = 0
         self._process = subprocess.Popen(
-            [installation.python, _WORKER, job, REFERENCE, self.folder],
+            command(self.folder),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             cwd=self.folder,
-            env={**installation.environment(), "TMPDIR": str(self.folder), **(environment or {})},
+            env={**environment, "TMPDIR": str(self.folder)},
             start_new_session=True,
         )
         self.pid = self._process.pid
@@ -63,43 +58,6 @@ class Worker:
     def poll(self, seconds: float) -> Any:
         """The next message, or None once the worker is gone. Raises `queue.Empty` if none comes in time."""
         return self._messages.get(timeout=seconds)
-
-    def receive(self, seconds: float, doing: str) -> Any:
-        """The next message. Without one the worker is closed, and the error says what it was `doing`."""
-        try:
-            message = self.poll(seconds)
-        except queue.Empty:
-            raise self.failure(f"R gave no answer within {seconds:g} s {doing}, and was stopped") from None
-        except BaseException:
-            self.close()  # the reply that is still to come would be taken for the next call's
-            raise
-        if message is None:
-            self.close()
-            lines = self._tail.decode(errors="replace").strip().splitlines()
-            raise self.failure(f"R died {doing}" + (f" ({lines[-1].strip()[:300]})" if lines else ""))
-        return message
-
-    def shake_hands(self) -> dict[str, str]:
-        """Wait for R to start. Returns the versions of R, MASS, class, rpy2, BLAS and LAPACK."""
-        versions, missing = self.receive(START_SECONDS, "while starting")
-        if missing:
-            raise self.failure(f"R {versions['R']} started without {missing}")
-        return dict(versions)
-
-    def failure(self, cause: str) -> RUnavailableError:
-        """Close the worker, and return the error to raise, with the fix."""
-        self.close()
-        private = f"Or: {INSTALL_HINT[:-1]} and set ESLPARITY_R=private."
-        if self.installation.kind == "private":
-            fix = "If it happens again, run `eslparity r install`, which mends a broken R."
-        elif "symbol" in cause:
-            fix = (
-                "This rpy2 does not match your R: before R 4.5, uninstall rpy2, rpy2-rinterface and rpy2-robjects,"
-                f" and install rpy2==3.5.17. {private}"
-            )
-        else:
-            fix = f"Check that `R` works, with MASS and class, and that rpy2 was built for it. {private}"
-        return RUnavailableError(f"{cause}. {fix}")
 
     @property
     def output(self) -> str:
@@ -142,3 +100,56 @@ class Worker:
                 self.printed_bytes += len(block)
                 self._head += block[: OUTPUT_BYTES - len(self._head)]
                 self._tail = (self._tail + block)[-_TAIL_BYTES:]
+
+
+class Worker(Process):
+    """One R process."""
+
+    def __init__(
+        self,
+        installation: Installation,
+        job: Literal["calls", "script"],
+        environment: Mapping[str, str] | None = None,
+    ) -> None:
+        self.installation = installation
+        super().__init__(
+            lambda folder: [installation.python, _WORKER, job, REFERENCE, folder],
+            {**installation.environment(), **(environment or {})},
+        )
+
+    def receive(self, seconds: float, doing: str) -> Any:
+        """The next message. Without one the worker is closed, and the error says what it was `doing`."""
+        try:
+            message = self.poll(seconds)
+        except queue.Empty:
+            raise self.failure(f"R gave no answer within {seconds:g} s {doing}, and was stopped") from None
+        except BaseException:
+            self.close()  # the reply that is still to come would be taken for the next call's
+            raise
+        if message is None:
+            self.close()
+            lines = self._tail.decode(errors="replace").strip().splitlines()
+            raise self.failure(f"R died {doing}" + (f" ({lines[-1].strip()[:300]})" if lines else ""))
+        return message
+
+    def shake_hands(self) -> dict[str, str]:
+        """Wait for R to start. Returns the versions of R, MASS, class, rpy2, BLAS and LAPACK."""
+        versions, missing = self.receive(START_SECONDS, "while starting")
+        if missing:
+            raise self.failure(f"R {versions['R']} started without {missing}")
+        return dict(versions)
+
+    def failure(self, cause: str) -> RUnavailableError:
+        """Close the worker, and return the error to raise, with the fix."""
+        self.close()
+        private = f"Or: {INSTALL_HINT[:-1]} and set ESLPARITY_R=private."
+        if self.installation.kind == "private":
+            fix = "If it happens again, run `eslparity r install`, which mends a broken R."
+        elif "symbol" in cause:
+            fix = (
+                "This rpy2 does not match your R: before R 4.5, uninstall rpy2, rpy2-rinterface and rpy2-robjects,"
+                f" and install rpy2==3.5.17. {private}"
+            )
+        else:
+            fix = f"Check that `R` works, with MASS and class, and that rpy2 was built for it. {private}"
+        return RUnavailableError(f"{cause}. {fix}")

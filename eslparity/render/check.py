@@ -44,13 +44,13 @@ def show(report: ScriptsReport, console: Console) -> None:
         for line in textwrap.wrap(printable(text), console.width, initial_indent=indent, subsequent_indent=indent):
             console.print(Text(line, style), soft_wrap=True)
 
-    def head(file: str | None, line: int | None, code: str, kind: str, style: str) -> None:
-        place = printable(f"{file}:{line}" if line else str(file))
+    def head(at: Finding | SiteCheck, code: str, kind: str, style: str) -> None:
+        place = printable(":".join(str(part) for part in (at.file, _cell(at), at.line) if part))
         console.print(Text.assemble((place, "bold"), " ", (f"{code} ({kind})", style)), soft_wrap=True)
 
     for script in report.scripts:
         for finding in script.findings:
-            head(finding.file, finding.line, finding.code, finding.severity, _STYLES[finding.severity])
+            head(finding, finding.code, finding.severity, _STYLES[finding.severity])
             if finding.source:
                 console.print(Text(f"{_INDENT}| {printable(finding.source)}", "cyan"), soft_wrap=True)
             say(cause_of(finding))
@@ -59,7 +59,7 @@ def show(report: ScriptsReport, console: Console) -> None:
             console.print()
         for check in script.checks:
             if check.status != "pass":
-                head(check.file, check.line, check.function, outcome_of(check), "bold red" if check.failed else "dim")
+                head(check, check.function, outcome_of(check), "bold red" if check.failed else "dim")
                 say(check.message.removeprefix("not checked: "))
                 console.print()
     if len(report.scripts) > 1:
@@ -69,6 +69,11 @@ def show(report: ScriptsReport, console: Console) -> None:
         console.print()
     say(verdict(report), "bold green" if report.ok else "bold red", "")
     say(coverage(report), indent="")
+
+
+def _cell(at: object) -> str:
+    cell = getattr(at, "cell", None)
+    return f"cell {cell}" if cell else ""
 
 
 def outcome_of(check: SiteCheck) -> str:

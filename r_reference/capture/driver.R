@@ -1,7 +1,7 @@
 # Runs a script at R's own top level, so that printing, warnings and frames are Rscript's.
 #
 # The console holds one line for each statement. That line calls `advance`, which turns the next statement
-# into a promise, and then forces the promise.
+# into a promise, and then forces the promise. A document's statements come from knitr instead (knitting.R).
 
 CONSOLE_LINE <- "{.eslparity_advance(); .eslparity_statement}"
 
@@ -15,55 +15,62 @@ prepare <- function(request, console) {
   on.exit(compiler::enableJIT(jit))
   run$queue <- unlist(lapply(request$chunks, read_chunk), recursive = FALSE)
   run$position <- 0L
-  run$chunk_defaults <- list()
+  run$document <- request$document
   entries <- lapply(run$queue, function(statement) c(CONSOLE_LINE, statement$input, ""))
-  writeLines(c(SETUP_LINE, unlist(entries), CONSOLE_LINE), console)
+  writeLines(c(SETUP_LINE, if (!is.null(run$document)) KNIT_LINE, unlist(entries), CONSOLE_LINE), console)
 
   setwd(run$scratch)
   options(keep.source = FALSE, device = grDevices::pdf)
   mem.maxVSize(run$memory_megabytes)
-  if (length(request$params)) assign("params", lapply(request$params, unlist), globalenv())
+  for (package in request$attach) unobserved(library(package, character.only = TRUE))
   start_stream(run$sample_kind)
   attach_probes()
   install_stand_ins()
+  redirect_paths()
+  watch_plots()
   addTaskCallback(function(code, value, succeeded, visible) { # runs after each statement that does not fail
     run$last_value <- value
     run$visible <- visible
     run$completed <- TRUE
   })
   shelf$.eslparity_advance <- advance
+  shelf$.eslparity_knit <- knit_document
   shelf$.eslparity_remember <- remember_condition
 }
 
 SETUP_LINE <- "globalCallingHandlers(error = .eslparity_remember, warning = .eslparity_remember)"
 
 advance <- function() {
+  code <- next_code(function() {
+    run$position <- run$position + 1L
+    run$left <- length(run$queue) - run$position
+    if (run$left < 0L) finish()
+    run$queue[[run$position]]
+  })
+  do.call(delayedAssign, list(".eslparity_statement", code, globalenv(), shelf))
+}
+
+# Closes the statement that has run, and returns the code to run for the one that `choose` gives.
+next_code <- function(choose) {
   run$busy <- FALSE # a stack overflow may have cut our own code short
-  code <- unobserved(
+  unobserved(
     {
       close_statement()
-      open_statement()
+      run$statement <- choose()
+      if (!is.null(run$statement)) open_statement(run$statement)
     },
     function(problem) call("stop", paste("eslparity could not run this:", conditionMessage(problem)))
   )
-  do.call(delayedAssign, list(".eslparity_statement", code, globalenv(), shelf))
 }
 
 NOTHING <- quote(invisible(.Last.value))
 
-open_statement <- function() {
-  run$position <- run$position + 1L
-  if (run$position > length(run$queue)) finish()
-  statement <- run$statement <- run$queue[[run$position]]
+open_statement <- function(statement) {
   run$error <- run$error_line <- run$warning <- NULL
   run$completed <- run$visible <- FALSE
   run$last_value <- NULL
   run$shortcuts <- list()
   options(error = expression(NULL)) # with any handler, R carries on after an error
-  if (statement$number == 1L) run$chunk <- chunk_options(statement)
-  if (!statement$number %in% seq_len(statement$of)[run$chunk$eval]) {
-    return(NOTHING)
-  }
   code <- statement$code
   # A sum of several hundred terms runs, but nests too deeply for us to walk.
   uses <- tryCatch(names_used(code), stackOverflowError = function(problem) all.names(code))
@@ -79,7 +86,7 @@ open_statement <- function() {
     emit("syntax_error", line = statement$first, last = statement$last, message = statement$syntax_error)
     return(NOTHING)
   }
-  if (sets_chunk_defaults(code) || is_stood_in_for(code)) {
+  if (is_stood_in_for(code)) {
     return(NOTHING)
   }
   code <- follow_statement(code, statement, uses, assigns)
@@ -97,37 +104,17 @@ close_statement <- function() {
   }
   if (!run$completed) report_failure()
   send_counts()
+  look_at_page()
   finish_following(run$completed, run$last_value, run$visible || isTRUE(run$chunk$inline))
   if (!any(c("library", "require") %in% run$statement$uses)) report_unseeded_draws()
   expect_current_seed()
 }
 
 finish <- function() {
+  keep_plots()
   flush(stdout())
   emit("end")
   Sys.sleep(Inf) # Python ends the process
-}
-
-chunk_options <- function(statement) {
-  written <- lapply(statement$options, function(text) {
-    tryCatch(as.list(str2lang(sprintf("alist(%s)", text)))[-1L], error = function(problem) NULL)
-  })
-  chosen <- list(eval = TRUE)
-  for (given in c(list(run$chunk_defaults), written)) {
-    for (name in intersect(names(given), c("eval", "error", "inline"))) {
-      chosen[[name]] <- tryCatch(eval(given[[name]], globalenv()), error = function(problem) chosen[[name]])
-    }
-  }
-  chosen
-}
-
-# The set-up chunk of nearly every R Markdown file. It speaks to knitr, whose part we play.
-sets_chunk_defaults <- function(code) {
-  setter <- if (is.call(code)) deparse1(code[[1L]]) else ""
-  if (grepl("^(knitr::)?opts_chunk\\$set$", setter)) {
-    run$chunk_defaults <- utils::modifyList(run$chunk_defaults, as.list(code)[-1L])
-  }
-  grepl("^(knitr::)?opts_(chunk|knit)\\$set$", setter)
 }
 
 # Sees the conditions that the script does not handle itself. The stack may be nearly full, so it does little.
@@ -151,7 +138,9 @@ report_failure <- function() {
   message <- if (is.null(run$error)) sub("^Error: ", "", geterrmessage()) else conditionMessage(run$error)
   emit(
     "failure",
-    line = run$error_line %||% run$statement$first, message = paste(message, collapse = " "),
-    warning = run$warning, stand_in = run$error[["stand_in"]]
+    line = run$error_line %||% run$statement$first, message = without_mirror(message),
+    warning = without_mirror(run$warning), providers = providers_for(message[1L]), stand_in = run$error[["stand_in"]]
   )
 }
+
+without_mirror <- function(text) gsub(run$mirror, "", paste(text, collapse = " "), fixed = TRUE, useBytes = TRUE)

@@ -25,9 +25,7 @@ read_chunk <- function(chunk) {
     input <- unlist(chunk$lines)[typed[[as.character(span[3L])]] - chunk$first_line + 1]
     list(code = without_source(parsed[[i]]), span = span, first = span[1L], last = span[3L], input = input)
   })
-  statements <- c(statements, broken)
-  for (i in seq_along(statements)) statements[[i]][c("number", "of")] <- list(i, length(statements))
-  lapply(statements, c, list(options = chunk$options))
+  c(statements, broken)
 }
 
 parse_lines <- function(lines) {

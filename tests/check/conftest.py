@@ -5,6 +5,7 @@ import pytest
 
 from eslparity.check.batch import check_scripts
 from eslparity.check.limits import Settings
+from eslparity.check.submissions import find_scripts
 
 CASES = Path(__file__).parent / "cases"
 
@@ -22,5 +23,24 @@ def check_code(r_session, tmp_path):
     def check(code, name="script.R", **settings):
         (tmp_path / name).write_text(code, encoding="utf-8")
         return check_scripts([tmp_path / name], Settings(**settings)).scripts[0]
+
+    return check
+
+
+@pytest.fixture(scope="session")
+def check_class(r_session, tmp_path_factory):
+    """Saves files in a new folder and checks it. Returns the folder, and the results by the scripts' names in it."""
+
+    def check(files, **settings):
+        folder = tmp_path_factory.mktemp("class")
+        for name, text in files.items():
+            path = folder / name
+            path.parent.mkdir(parents=True, exist_ok=True)
+            if text is None:
+                path.mkdir()
+            else:
+                path.write_text(text.replace("<class>", str(folder)), encoding="utf-8")
+        report = check_scripts(find_scripts([folder])[0], Settings(folders=(folder,), **settings), jobs=2)
+        return folder, {str(Path(script.file).relative_to(folder)): script for script in report.scripts}
 
     return check

@@ -2,7 +2,9 @@
 
 import pytest
 
-from eslparity.check.document import LARGEST_SCRIPT, find_scripts, read_document
+from eslparity.check.document import LARGEST_SCRIPT, read_document
+from eslparity.check.packages import packages_named
+from eslparity.check.submissions import find_scripts
 from eslparity.errors import InputError
 
 CODE = ["fit <- lm(dist ~ speed, cars)", "summary(fit)"]
@@ -50,4 +52,25 @@ def test_folders_are_searched_once_and_without_their_clutter(tmp_path):
     for name in [*wanted, "._a.R", "__MACOSX/a.R", "renv/activate.R", ".git/a.R", "a.Rout", "d.R/notes.txt"]:
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).touch()
-    assert find_scripts([tmp_path, tmp_path / "b" / ".." / "a.r"]) == [tmp_path / name for name in wanted]
+    assert find_scripts([tmp_path, tmp_path / "b" / ".." / "a.r"])[0] == [tmp_path / name for name in wanted]
+
+
+@pytest.mark.parametrize(
+    ("code", "named"),
+    [
+        ('library(ISLR); require("tree") # library(old)\nx <- "#"; e1071::svm(x)', "ISLR tree e1071"),
+        ("suppressMessages(library(glmnet, quietly = TRUE)); data(Auto, package = 'ISLR2')", "glmnet ISLR2"),
+        (
+            'pkgs <- c("gam",\n "pls")\nfor (each in pkgs) library(each, character.only = TRUE); c("No", "Yes")',
+            "gam pls",
+        ),
+        ('lapply(c("gbm", "leaps"), require, character.only = TRUE)', "gbm leaps"),
+        ("pacman::p_load(caret, 'pROC', install = FALSE)", "pacman caret pROC"),
+        ('remotes::install_github("a/b"); labels <- c("No", "Yes")', ""),
+    ],
+)
+def test_packages_are_read_from_code_and_not_from_prose(tmp_path, code, named):
+    (tmp_path / "a.R").write_text(code)
+    (tmp_path / "a.Rmd").write_text(f"Don't use library(prose).\n```{{r}}\n{code}\n```\n`r scales::percent(1)`")
+    assert packages_named([tmp_path / "a.R"]) == set(named.split())
+    assert packages_named([tmp_path / "a.Rmd"]) == {*named.split(), "knitr", "scales"}

@@ -16,7 +16,7 @@ def marks(path):
         (number, *mark.split())
         for number, line in enumerate(path.read_text(encoding="utf-8").splitlines(), 1)
         if "# expect:" in line
-        for mark in line.partition("# expect:")[2].split(",")
+        for mark in line.partition("# expect:")[2].rstrip('"}').split(",")
     }
 
 

@@ -30,6 +30,8 @@ class Failure(Event):
     """The last before the error."""
     stand_in: str = ""
     """The code of the note, if it was we who refused the call."""
+    providers: tuple[str, ...] = ()
+    """The installed packages that have the name which R could not find."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -61,6 +63,14 @@ class StandIn(Event):
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
+class Redirection(Event):
+    """A path that leads nowhere here was taken to mean another."""
+
+    wanted: str
+    meant: str
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Quit(Event):
     status: int
     left: int
@@ -74,5 +84,6 @@ RECORDS: dict[str, type[Event]] = {
     "absent_package": AbsentPackage,
     "download": Download,
     "stand_in": StandIn,
+    "path": Redirection,
     "quit": Quit,
 }

@@ -37,7 +37,7 @@ def serve(job: str, reference: str, folder: str) -> None:
     versions, missing = code["handshake"](importlib.metadata.version("rpy2"))
     send(({name: str(value[0]) for name, value in zip(versions.names, versions, strict=True)}, missing[0]))
     if job == "script":
-        _run_script(rinterface, trees, Path(reference), requests.get(), send)
+        _run_script(rinterface, trees, Path(reference), requests.get, send)
     while True:
         send(trees.flatten(code["respond"](trees.build(requests.get()))))
 
@@ -57,7 +57,9 @@ def _start_r(job: str) -> Any:
     return rinterface
 
 
-def _run_script(rinterface: Any, trees: Any, reference: Path, request: Any, send: Callable[[Any], None]) -> None:
+def _run_script(
+    rinterface: Any, trees: Any, reference: Path, receive: Callable[[], Any], send: Callable[[Any], None]
+) -> None:
     """Hand the process over to R's top level, which sends events and never returns."""
     from rpy2 import situation
 
@@ -65,6 +67,8 @@ def _run_script(rinterface: Any, trees: Any, reference: Path, request: Any, send
         if kind[0] == "statement":
             os.write(2, b"\0\x1e")  # parts the output by statement
         send((kind[0], trees.flatten(event)))
+        if kind[0] == "question":
+            return trees.build_plain(receive())
         return kind  # rpy2 wants a vector back
 
     base = rinterface.baseenv
@@ -74,7 +78,7 @@ def _run_script(rinterface: Any, trees: Any, reference: Path, request: Any, send
         base["sys.source"](str(path), code)
     callback = rinterface.rternalize(deliver)  # named, because R's handle does not keep it alive
     code["deliver"] = callback
-    code["prepare"](trees.build_plain(request), _CONSOLE)
+    code["prepare"](trees.build_plain(receive()), _CONSOLE)
     ctypes.CDLL(situation.get_rlib_path(os.environ["R_HOME"], os.uname().sysname)).run_Rmainloop()
 
 

@@ -36,6 +36,8 @@ def build_plain(value: Any) -> Any:
         return built
     if isinstance(value, list):
         return rinterface.ListSexpVector([build_plain(item) for item in value])
+    if isinstance(value, bytes):  # a path, which need not be UTF-8
+        return rinterface.baseenv["rawToChar"](rinterface.ByteSexpVector(value))
     if isinstance(value, bool):
         return rinterface.BoolSexpVector([value])
     if isinstance(value, int | float):
