@@ -44,11 +44,16 @@ portable <- function(value) {
   if (is.language(value)) {
     return(portable(deparse1(value)))
   }
+  if (isS4(value) && inherits(value, c("Matrix", "sparseVector"))) {
+    if (length(value) > 1e7) stop("a sparse matrix has over 10,000,000 cells, too many to write out; use less data")
+    value <- if (is.null(dim(value))) Matrix::drop(Matrix::as.matrix(value)) else Matrix::as.matrix(value)
+  }
+  if (inherits(value, "POSIXlt")) value <- as.POSIXct(value)
   if (!typeof(value) %in% c("double", "integer", "logical", "character", "list")) {
     stop("a value of type ", typeof(value), " has no Python form; return numbers, text or lists of them")
   }
   kept <- attributes(value)
-  kept <- kept[intersect(c("dim", "dimnames", "names", "levels", "class", "row.names"), names(kept))]
+  kept <- kept[intersect(c("dim", "dimnames", "names", "levels", "class", "row.names", "tzone", "units"), names(kept))]
   attributes(value) <- NULL
   if (is.list(value)) value <- lapply(value, portable)
   if (is.character(value)) value <- iconv(enc2utf8(value), "UTF-8", "UTF-8", sub = "byte")

@@ -1,5 +1,6 @@
 """One test's oracle: it replays R's answers, records them, or checks the recording against R."""
 
+import os
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import cached_property
@@ -10,7 +11,7 @@ from eslparity.errors import InputError, RCodeError, RecordingError
 from eslparity.oracle import recording
 from eslparity.oracle.assertion import assert_parity
 from eslparity.oracle.likeness import same_answer, same_input
-from eslparity.oracle.recording import Call
+from eslparity.oracle.recording import Call, Recording
 from eslparity.r.home import REFERENCE
 from eslparity.r.session import RSession
 from eslparity.r.values import Tree, from_r, to_r
@@ -22,24 +23,31 @@ _CODE_SHOWN = 80
 
 
 class SharedR:
-    """One R for a whole run, started when it is first needed."""
+    """One R for a whole run, started when it is first needed. Files are watched if they lie under `root`."""
 
-    def __init__(self) -> None:
+    def __init__(self, root: Path | None = None) -> None:
+        self._root = root
         self._session: RSession | None = None
-        self.versions: Mapping[str, str] = {}
 
-    def answer(self, call: Call, variables: Mapping[str, Any]) -> Call:
+    def answer(self, call: Call, variables: Mapping[str, Any], folder: Path) -> tuple[Call, dict[str, str]]:
+        """With the versions of R and of the packages that the code used."""
         if self._session is None:
             self._session = RSession()
             self._session.load(REFERENCE / "oracle.R")
-            self.versions = self._session.versions
+        session = self._session
         try:
-            return replace(call, value=self._session.call_for_tree("ask_oracle", text=call.code, variables=variables))
-        except RCodeError as problem:
-            return replace(call, error=str(problem))
+            try:
+                value = session.call_for_tree("ask_oracle", text=call.code, variables=variables, folder=str(folder))
+                call = replace(call, value=value)
+            except RCodeError as problem:
+                call = replace(call, error=str(problem))
+            used = session.call("last_used", root=str(self._root or folder))
         except BaseException:
             self.close()  # the next test gets a new R
             raise
+        paths = sorted(Path(os.path.relpath(path, folder.resolve())).as_posix() for path in used["files"])
+        files = {path: digest for path in paths if (digest := recording.digest_of(folder / path))}
+        return replace(call, files=files), session.versions | dict(used["packages"])
 
     def close(self) -> None:
         if self._session is not None:
@@ -50,19 +58,22 @@ class SharedR:
 class Oracle:
     def __init__(self, module: Path, test: str, mode: Mode, r: SharedR) -> None:
         self._path, self._test, self._mode, self._r = recording.path_of(module, test), test, mode, r
-        self._asked: list[Call] = []
+        self._folder = module.parent
+        self.fresh = Recording()
+        """What R has answered in this run."""
 
     def ask(self, code: str, variables: Mapping[str, Any]) -> Any:
         if not isinstance(code, str):
             raise InputError("r_oracle takes R code as text, then its variables by name: r_oracle('mean(x)', x=x).")
         call = Call(code, {name: _within_limit(name, to_r(variables[name])) for name in sorted(variables)})
         if self._mode == "record":
-            call = self._r.answer(call, variables)
+            call, versions = self._r.answer(call, variables, self._folder)
             _within_limit("R's answer", call.value or to_r(None))
-            self._asked.append(call)
+            self.fresh.versions |= versions
+            self.fresh.calls += [call] * (call not in self.fresh.calls)
         elif self._mode == "live":
-            recorded, call = self._find(call), self._r.answer(call, variables)
-            _require_same(call, recorded)
+            recorded, (call, versions) = self._find(call), self._r.answer(call, variables, self._folder)
+            _require_same(call, recorded, _upgrades(self.recorded.versions, versions))
         else:
             call = self._find(call)
         if call.value is None:
@@ -70,27 +81,27 @@ class Oracle:
         return from_r(call.value)
 
     def save(self) -> None:
-        if self._asked:
-            recording.write(self._path, self._test, self._r.versions, self._asked)
+        if self.fresh.calls:
+            recording.write(self._path, self._test, self.fresh)
 
     @cached_property
-    def _recorded(self) -> dict[str, list[Call]]:
-        by_code: dict[str, list[Call]] = {}
-        for call in recording.read(self._path):
-            by_code.setdefault(call.code, []).append(call)
-        return by_code
+    def recorded(self) -> Recording:
+        return recording.read(self._path)
 
     def _find(self, call: Call) -> Call:
-        if not self._recorded:
+        if not self.recorded.calls:
             raise RecordingError(f"R's answer to {_shown(call.code)} is not recorded: there is no {self._path}.")
-        if not (candidates := self._recorded.get(call.code)):
+        if not (candidates := [each for each in self.recorded.calls if each.code == call.code]):
             raise RecordingError(f"The recording is stale: it has no answer to the code {_shown(call.code)}.")
         # Equal inputs come first, for a test that asks about two that are a bit apart.
         tests: tuple[Callable[[Tree, Tree], bool], ...] = (dict.__eq__, same_input)
-        for same in tests:
-            if found := next((each for each in candidates if not _changed(call, each, same)), None):
+        matches = (each for same in tests for each in candidates if not _changed(call, each, same))
+        if found := next(matches, None):
+            changed = [path for path, was in found.files.items() if recording.digest_of(self._folder / path) != was]
+            if not changed:
                 return found
-        changed = min((_changed(call, each, same_input) for each in candidates), key=len)
+        else:
+            changed = min((_changed(call, each, same_input) for each in candidates), key=len)
         raise RecordingError(f"The recording of {_shown(call.code)} is stale: {', '.join(changed)} changed.")
 
 
@@ -100,7 +111,12 @@ def _changed(call: Call, recorded: Call, same: Callable[[Tree, Tree], bool]) -> 
     return [name for name in names if not (name in ours and name in theirs and same(ours[name], theirs[name]))]
 
 
-def _require_same(live: Call, recorded: Call) -> None:
+def _upgrades(recorded: Mapping[str, str], live: Mapping[str, str]) -> str:
+    moved = [f"{name} was {was} and is {live[name]}" for name, was in recorded.items() if live.get(name, was) != was]
+    return f" {'; '.join(moved)}." if moved else ""
+
+
+def _require_same(live: Call, recorded: Call, upgrades: str) -> None:
     if live.value is None or recorded.value is None:
         if live.value is recorded.value:
             return
@@ -113,7 +129,7 @@ def _require_same(live: Call, recorded: Call) -> None:
             assert_parity(from_r(live.value), from_r(recorded.value))
         except AssertionError as problem:
             difference = str(problem)
-    raise RecordingError(f"R's answer to {_shown(live.code)} is no longer the recorded one: {difference}.")
+    raise RecordingError(f"R's answer to {_shown(live.code)} is no longer the recorded one: {difference}.{upgrades}")
 
 
 def _within_limit(name: str, tree: Tree) -> Tree:

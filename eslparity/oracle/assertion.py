@@ -7,11 +7,14 @@ import numpy as np
 import pandas as pd
 
 from eslparity.errors import InputError
+from eslparity.oracle.terms import in_terms_of
 from eslparity.parity import Agreement, Close, compare_values, tolerance, worst
+from eslparity.r.foreign import familiar
 
 _FEWEST_DIGITS, _MOST_DIGITS = 3, 15
 _AXES: tuple[Literal["index", "columns"], ...] = ("index", "columns")
 _NUMBERS = ("floating", "integer", "mixed-integer-float", "integer-na")
+_TIMES = ("date", "datetime", "datetime64")
 
 
 def assert_parity(
@@ -40,6 +43,8 @@ def assert_parity(
 
 
 def _agreements(name: str, actual: Any, expected: Any, rule: Close) -> Iterator[Agreement]:
+    expected = familiar(expected)
+    actual = _named_alike(familiar(actual), expected)
     ours, theirs = _parts(actual), _parts(expected)
     if theirs is None:
         if expected is not None and np.size(expected):
@@ -48,7 +53,9 @@ def _agreements(name: str, actual: Any, expected: Any, rule: Close) -> Iterator[
             yield Agreement("fail", None, f"{name} has elements, expected none")
         return
     if isinstance(expected, pd.DataFrame) and (ours is None or isinstance(actual, list | tuple)):
-        yield _leaf(name, actual, expected, rule)
+        # R gives a matrix of one column for much that is a vector, such as coef() of a glmnet.
+        is_column = expected.shape[1] == 1 and np.ndim(actual) == 1
+        yield _leaf(name, actual, expected.iloc[:, 0] if is_column else expected, rule)
         return
     if ours is None and isinstance(actual, pd.Series | np.ndarray | list | tuple):
         ours = dict(actual.items()) if isinstance(actual, pd.Series) else dict(enumerate(actual))
@@ -58,6 +65,19 @@ def _agreements(name: str, actual: Any, expected: Any, rule: Close) -> Iterator[
         return
     for key, part in theirs.items():
         yield from _agreements(f"{name}[{key!r}]", ours[key], part, rule)
+
+
+def _named_alike(actual: Any, expected: Any) -> Any:
+    """With R's spelling for statsmodels' names of terms. A dict stands for a named vector."""
+    if not isinstance(expected, pd.Series | pd.DataFrame):
+        return actual
+    if isinstance(actual, Mapping) and all(map(np.isscalar, actual.values())) and _is_named(expected.index):
+        actual = pd.Series(actual)
+    if isinstance(actual, pd.Series | pd.DataFrame):
+        for axis, ours, theirs in zip(_AXES, actual.axes, expected.axes, strict=False):
+            if _is_named(ours) and _is_named(theirs) and not ours.isin(theirs).all():
+                actual = actual.set_axis(in_terms_of(ours.tolist(), theirs.tolist()), axis=axis)
+    return actual
 
 
 def _parts(value: Any) -> dict[Any, Any] | None:
@@ -78,7 +98,7 @@ def _leaf(name: str, actual: Any, expected: Any, rule: Close) -> Agreement:
             unnamed = _is_named(ours) != _is_named(theirs) or isinstance(theirs, pd.RangeIndex)
             if unnamed and len(ours) == len(theirs):
                 actual = actual.set_axis(theirs, axis=axis)
-    actual, expected = _numeric_if_possible(actual), _numeric_if_possible(expected)
+    actual, expected = _comparable(actual), _comparable(expected)
     has_fractions = "f" in (np.asarray(actual).dtype.kind, np.asarray(expected).dtype.kind)
     return compare_values({name: actual}, {name: expected}, {name: rule} if has_fractions else None)
 
@@ -87,11 +107,16 @@ def _is_named(axis: "pd.Index[Any]") -> bool:
     return not pd.api.types.is_integer_dtype(axis)
 
 
-def _numeric_if_possible(value: Any) -> Any:
+def _comparable(value: Any) -> Any:
+    """Numbers held as objects become floats. Times become text, in UTC and to the microsecond, which R holds."""
     array = np.asarray(value)
-    if array.dtype != object or pd.api.types.infer_dtype(array.ravel(), skipna=True) not in _NUMBERS:
+    kind = pd.api.types.infer_dtype(array.ravel(), skipna=True)
+    if kind in _TIMES:
+        array = pd.to_datetime(array.ravel(), utc=True).round("us").map(str).to_numpy(object).reshape(array.shape)
+    elif kind in ("timedelta", "timedelta64"):
+        array = pd.to_timedelta(array.ravel()).round("us").map(str).to_numpy(object).reshape(array.shape)
+    elif kind in _NUMBERS and array.dtype == object:
+        array = np.where(pd.isna(array), np.nan, array).astype(float)
+    else:
         return value
-    numbers = np.where(pd.isna(array), np.nan, array).astype(float)
-    if isinstance(value, pd.Series | pd.DataFrame):
-        return type(value)(numbers, *value.axes)
-    return numbers
+    return type(value)(array, *value.axes) if isinstance(value, pd.Series | pd.DataFrame) else array

@@ -1,10 +1,11 @@
 """The file in which one test's calls to R are kept. docs/auditing.md gives the format."""
 
+import base64
 import hashlib
 import json
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +26,21 @@ class Call:
     value: Tree | None = None
     error: str | None = None
     """R's message, where it gave no value."""
+    files: Mapping[str, str] = field(default_factory=dict)
+    """The digest of each file that the code read, by its path from the test's folder."""
+
+
+@dataclass
+class Recording:
+    versions: dict[str, str] = field(default_factory=dict)
+    calls: list[Call] = field(default_factory=list)
+    examples: list[bytes] = field(default_factory=list)
+    """Under `@given`, the examples that asked R, as Hypothesis stores them."""
+
+
+def digest_of(path: Path) -> str | None:
+    """None if there is no such file. Git may change the line ends, so they do not count."""
+    return hashlib.sha256(path.read_bytes().replace(b"\r\n", b"\n")).hexdigest() if path.is_file() else None
 
 
 def path_of(module: Path, test: str) -> Path:
@@ -35,31 +51,36 @@ def path_of(module: Path, test: str) -> Path:
     return module.parent / FOLDER / module.stem / f"{name}.json"
 
 
-def read(path: Path) -> list[Call]:
+def read(path: Path) -> Recording:
     try:
         document = json.loads(path.read_bytes())
         if document["format"] > FORMAT:
             raise RecordingError(f"{path} has format {document['format']}, from a later eslparity. Upgrade it.")
-        return [_call(stored) for stored in document["calls"].values()]
+        calls = [_call(stored) for stored in document["calls"].values()]
+        examples = [base64.b64decode(text) for text in document.get("examples", [])]
+        return Recording(dict(document.get("versions", {})), calls, examples)
     except FileNotFoundError:
-        return []
+        return Recording()
     except (AttributeError, KeyError, TypeError, ValueError):
         raise RecordingError(f"{path} is damaged.") from None
 
 
-def write(path: Path, test: str, versions: Mapping[str, str], calls: Sequence[Call]) -> None:
-    stored = {str(number): _stored(call) for number, call in enumerate(calls, 1)}
+def write(path: Path, test: str, recording: Recording) -> None:
+    calls = {str(number): _stored(call) for number, call in enumerate(recording.calls, 1)}
+    document = {"format": FORMAT, "test": test, "versions": recording.versions, "calls": calls}
+    if recording.examples:
+        document["examples"] = [base64.b64encode(example).decode() for example in recording.examples]
     path.parent.mkdir(parents=True, exist_ok=True)
-    write_atomically(path, dumps({"format": FORMAT, "test": test, "versions": versions, "calls": stored}) + "\n")
+    write_atomically(path, dumps(document) + "\n")
 
 
 def _stored(call: Call) -> dict[str, Any]:
     outcome = {"error": call.error} if call.value is None else {"value": tree_to_json(call.value)}
-    return {"code": call.code, "inputs": {name: tree_to_json(tree) for name, tree in call.inputs.items()}} | outcome
+    inputs = {name: tree_to_json(tree) for name, tree in call.inputs.items()}
+    return {"code": call.code, "inputs": inputs} | ({"files": call.files} if call.files else {}) | outcome
 
 
 def _call(stored: Mapping[str, Any]) -> Call:
     inputs = {name: tree_from_json(value) for name, value in stored["inputs"].items()}
-    if "error" in stored:
-        return Call(stored["code"], inputs, error=stored["error"])
-    return Call(stored["code"], inputs, tree_from_json(stored["value"]))
+    value = None if "error" in stored else tree_from_json(stored["value"])
+    return Call(stored["code"], inputs, value, stored.get("error"), dict(stored.get("files", {})))

@@ -4,7 +4,7 @@ An R value travels as a tree of builtins, `{"type": ..., "values": ..., "attribu
 worker's Python and numpy need not match ours. Numbers are raw bytes, in R's column order.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -13,20 +13,23 @@ from numpy.typing import NDArray
 
 from eslparity.errors import InputError
 from eslparity.models.formatting import as_text
+from eslparity.r.foreign import familiar
 
 Tree = dict[str, Any]
 
 DTYPES = {"double": np.float64, "integer": np.int32, "logical": np.int32}
 NA_INTEGER = np.iinfo(np.int32).min
 _NA_DOUBLE_BITS = 0x7FF00000000007A2
+_SECONDS = {"secs": 1, "mins": 60, "hours": 3600, "days": 86_400, "weeks": 604_800}
 
 
 def to_r(value: Any) -> Tree:
     """A mapping becomes a list, a DataFrame a data.frame, a Categorical a factor and NaN a missing value."""
     if value is None:
         return _tree("NULL", [])
+    value = familiar(value)
     if isinstance(value, pd.DataFrame):
-        columns = _tree("list", [to_r(value.iloc[:, j].array) for j in range(value.shape[1])])
+        columns = _tree("list", [_column(value.iloc[:, j].array) for j in range(value.shape[1])])
         named = value.index.is_unique and pd.api.types.is_string_dtype(value.index) and len(value) > 0
         rows = value.index.tolist() if named else np.arange(1, len(value) + 1)
         return _with(columns, {"names": _text(value.columns), "class": "data.frame", "row.names": rows})
@@ -53,7 +56,7 @@ def from_r(tree: Tree) -> Any:
     attributes = tree["attributes"]
     names = attributes["names"]["values"] if "names" in attributes else None
     if tree["type"] == "list":
-        if "class" in attributes and "data.frame" in attributes["class"]["values"]:
+        if "data.frame" in _words(tree, "class"):
             return _frame(tree)
         items = [from_r(item) for item in tree["values"]]
         return dict(zip(names, items, strict=True)) if names and len(set(names)) == len(names) else items
@@ -62,7 +65,7 @@ def from_r(tree: Tree) -> Any:
         return _shaped(np.asarray(values), attributes)
     if names is not None:
         return pd.Series(values, index=names)
-    if len(values) == 1 and isinstance(values, np.ndarray):
+    if len(values) == 1 and not isinstance(values, pd.Categorical):
         return values.tolist()[0]
     return values
 
@@ -88,6 +91,31 @@ def _numbers(kind: str, values: NDArray[Any]) -> Tree:
     return _tree(kind, numbers.tobytes(order="F"))
 
 
+def _column(values: Any) -> Tree:
+    """Rows that each hold a vector make a matrix if all are as long, and a list otherwise."""
+    if not len(values) or not isinstance(values[0], list | tuple | np.ndarray):
+        return to_r(values)
+    rows = list(values)
+    return to_r(np.array(rows)) if len(set(map(np.shape, rows))) == 1 else _tree("list", list(map(to_r, rows)))
+
+
+def _times(values: NDArray[Any], kind: str) -> Tree:
+    """R counts days or seconds from 1970. A time with no zone is taken as UTC, so that no machine moves it."""
+    flat = values.ravel()
+
+    def counted(spans: Any, unit: Any) -> Tree:
+        return _numbers("double", np.asarray(spans / pd.Timedelta(1, unit), np.float64).reshape(values.shape))
+
+    if kind.startswith("timedelta"):
+        return _with(counted(pd.to_timedelta(flat), "s"), {"class": "difftime", "units": "secs"})
+    since = pd.to_datetime(flat, utc=True) - pd.Timestamp("1970-01-01", tz="UTC")
+    if kind == "date" or values.dtype == "datetime64[D]":
+        return _with(counted(since, "D"), {"class": "Date"})
+    zone = next((time.tzinfo for time in flat if getattr(time, "tzinfo", None)), None)
+    name = getattr(zone, "key", None) or getattr(zone, "zone", "UTC")
+    return _with(counted(since, "s"), {"class": ["POSIXct", "POSIXt"], "tzone": name})
+
+
 def _array(values: NDArray[Any]) -> Tree:
     kind = pd.api.types.infer_dtype(values.ravel(order="K"), skipna=True)
     absent = np.asarray(pd.isna(values))
@@ -99,12 +127,33 @@ def _array(values: NDArray[Any]) -> Tree:
         tree = _numbers("integer", values)
     elif kind in ("integer", "floating", "mixed-integer-float", "integer-na"):
         tree = _numbers("double", np.where(absent, np.nan, values) if values.dtype == object else values)
+    elif kind in ("date", "datetime", "datetime64", "timedelta", "timedelta64"):
+        tree = _times(values, kind)
     else:
-        raise InputError(f"Cannot pass {kind} values to R. Convert them to numbers, text or booleans.")
+        raise InputError(f"Cannot pass {kind} values to R. Convert them to numbers, text, booleans or dates.")
     return _with(tree, {"dim": np.array(values.shape)}) if values.ndim > 1 else tree
 
 
+def _words(tree: Tree, attribute: str) -> list[str]:
+    return list(tree["attributes"][attribute]["values"]) if attribute in tree["attributes"] else []
+
+
 def _vector(tree: Tree) -> Any:
+    values, kinds = _stored(tree), _words(tree, "class")
+    if tree["type"] == "character":
+        return values
+    if "Date" in kinds:
+        return np.where(np.isfinite(values), np.floor(values), np.nan).astype("datetime64[D]")
+    if "POSIXct" in kinds:
+        times = np.round(values * 1e6).astype("datetime64[us]")
+        [zone, *_] = *_words(tree, "tzone"), ""
+        return times if zone in ("", "UTC", "GMT") else pd.DatetimeIndex(times, tz="UTC").tz_convert(zone).array
+    if "difftime" in kinds and (units := _words(tree, "units")):
+        return np.round(values * (1e6 * _SECONDS[units[0]])).astype("timedelta64[us]")
+    return values
+
+
+def _stored(tree: Tree) -> Any:
     if tree["type"] == "character":
         return np.array(tree["values"], dtype=object)
     values = np.frombuffer(tree["values"], DTYPES[tree["type"]])
@@ -113,7 +162,7 @@ def _vector(tree: Tree) -> Any:
     absent = values == NA_INTEGER
     attributes = tree["attributes"]
     if "levels" in attributes:
-        ordered = "class" in attributes and "ordered" in attributes["class"]["values"]
+        ordered = "ordered" in _words(tree, "class")
         labels = np.array([None, *attributes["levels"]["values"]], dtype=object)[np.where(absent, 0, values)]
         levels = [level for level in attributes["levels"]["values"] if level is not None]
         return pd.Categorical(labels, levels, ordered)
@@ -133,7 +182,22 @@ def _shaped(values: NDArray[Any], attributes: Mapping[str, Tree]) -> Any:
 def _frame(tree: Tree) -> pd.DataFrame:
     rows = tree["attributes"]["row.names"]
     index = rows["values"] if rows["type"] == "character" else None
-    if any(column["type"] == "list" or "dim" in column["attributes"] for column in tree["values"]):
-        raise InputError("R returned a data frame with a list or matrix as a column. Return plain columns.")
-    frame = pd.DataFrame(dict(enumerate(map(_vector, tree["values"]))), index=index)
-    return frame.set_axis(tree["attributes"]["names"]["values"], axis=1)
+    columns = list(_plain_columns(tree))
+    frame = pd.DataFrame({j: values for j, (_, values) in enumerate(columns)}, index=index)
+    return frame.set_axis([name for name, _ in columns], axis=1)
+
+
+def _plain_columns(frame: Tree) -> Iterator[tuple[str, Any]]:
+    """A matrix or a frame within a frame is spread out as R prints it: `m.1`, `m.2`."""
+    for name, column in zip(_words(frame, "names"), frame["values"], strict=True):
+        if "data.frame" in _words(column, "class"):
+            yield from ((f"{name}.{inner}", values) for inner, values in _plain_columns(column))
+        elif column["type"] == "list":
+            yield name, np.fromiter(map(from_r, column["values"]), object)
+        elif np.ndim(values := from_r(column) if "dim" in column["attributes"] else ()) != 2:
+            yield name, _vector(column)
+        else:
+            matrix = pd.DataFrame(values)
+            for label, part in matrix.items():
+                suffix = f".{label + 1 if isinstance(label, int) else label}" * (matrix.shape[1] > 1)
+                yield name + suffix, part.to_numpy()

@@ -1,12 +1,27 @@
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
+from scipy import sparse
 
 from eslparity import InputError
 from eslparity.testing import assert_parity
 
 COEF = pd.Series({"(Intercept)": 1.5, "x": -2.0})
 FRAME = pd.DataFrame({"n": [1.0, 2.0], "g": ["a", "b"]})
+PAIR = pd.DataFrame({"a": [1.0, 2.0], "b": [3.0, 4.0]})
+MASKED = np.ma.array([1.0, 2.0], mask=[False, True])
+DAYS = np.array(["2024-03-01", "NaT"], "datetime64[D]")
+TERMS = {
+    "Intercept": "(Intercept)",
+    "C(g)[T.b c]": "gb c",
+    "C(cyl)[T.6.0]": "factor(cyl)6",
+    "C(h, Treatment('z'))[T.a]:np.log(x)": "log(x):ha",
+    "on[T.True]": "onTRUE",
+    "I(x ** 2)": "I(x^2)",
+    "Q('net pay')": "`net pay`",
+}
+STATSMODELS, IN_R = (pd.Series(np.arange(7.0), list(names)) for names in (TERMS, TERMS.values()))
 
 
 @pytest.mark.parametrize(
@@ -25,6 +40,17 @@ FRAME = pd.DataFrame({"n": [1.0, 2.0], "g": ["a", "b"]})
         (1.00001, 1.0, {"digits": 4}),
         ([1e-17, 1.0], np.array([-3e-17, 1.0]), {"scale": 1}),
         ([[1, -2], [3, 4]], np.array([[1.0, 2], [3, -4]]), {"up_to_sign": True}),
+        (pl.DataFrame({"b": [3, 4], "a": [1, 2]}), PAIR, {}),
+        (PAIR, pl.LazyFrame({"b": [3, 4], "a": [1, 2]}), {}),
+        (np.array([(3, 1), (4, 2)], [("b", float), ("a", float)]), PAIR, {}),
+        ({"m": MASKED}, {"m": np.array([1.0, np.nan])}, {}),
+        (np.ma.array([1, 2], mask=[False, True]), np.array([1.0, np.nan]), {}),
+        (sparse.csr_array(np.eye(2)), np.eye(2), {}),
+        (STATSMODELS[::-1], IN_R, {}),
+        (STATSMODELS.to_dict(), IN_R, {}),
+        (pd.DataFrame(np.eye(7), list(TERMS), list(TERMS)), pd.DataFrame(np.eye(7), IN_R.index, IN_R.index), {}),
+        ([1.5, -2], COEF.to_frame("s0"), {}),
+        (pd.Series(pd.to_datetime(["2024-03-01", None])), DAYS, {}),
     ],
 )
 def test_agreement(actual, expected, options):
@@ -53,6 +79,16 @@ def test_agreement(actual, expected, options):
         (FRAME.assign(g=["a", "c"]), FRAME, {}, r"value\['g'\]\[1\] is 'c'"),
         (1.001, 1.0, {"digits": 4}, "3.0 digits agree"),
         ([1, 2], np.array([1.0, -2]), {"up_to_sign": True}, "differ"),
+        (pl.DataFrame({"b": [1, 2], "a": [3, 4]}), PAIR, {}, r"value\['a'\]\[0\] is 3"),
+        (MASKED, np.array([1.0, 2.0]), {}, "is nan, expected 2.0"),
+        ([1.0, 2.0], MASKED, {}, "expected nan"),
+        (list(MASKED), np.array([1.0, 0.0]), {}, "is nan"),
+        (STATSMODELS.set_axis(STATSMODELS.index[::-1]), IN_R, {}, "6 of 7 elements"),
+        (pd.Series({"C(g)[T.a]": 1.0}), pd.Series({"gb": 1.0}), {}, "has the names"),
+        (pd.Series({"C(g, Sum)[S.b]": 1.0}), pd.Series({"gb": 1.0}), {}, "has the names"),
+        (pd.Series({"x": -2.0, "Intercept": 0.0, "const": 1.5}), COEF, {}, "has the names"),
+        (pd.Series({"x": 1.5, "const": -2.0}), COEF.to_frame("s0"), {}, "2 of 2 elements"),
+        (DAYS + 1, DAYS, {}, "is '2024-03-02"),
     ],
 )
 def test_difference(actual, expected, options, message):

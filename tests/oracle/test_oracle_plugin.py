@@ -69,3 +69,63 @@ def test_a_run_that_does_not_use_it_loads_nothing_heavy(tmp_path):
     status, output = run(tmp_path, "-p", "no:hypothesispytest")
     assert status == 0, output
     assert not (tmp_path / "r_recordings").exists()
+
+
+SCOPES = """
+import pytest
+from hypothesis import example, given, settings, strategies as st
+
+@pytest.fixture(scope="module", params=[1.0, 4.0])
+def number(request):
+    return request.param
+
+@pytest.fixture(scope="module")
+def root(r_oracle, number):
+    return r_oracle("sqrt(x)", x=number)
+
+def test_first(root, number, pi):
+    assert (root**2, round(pi)) == (number, 3)
+
+def test_second(root, number, pi, r_oracle):
+    assert r_oracle("x * x", x=root) == number
+
+class TestGiven:
+    @pytest.mark.parametrize("times", [1, 2])
+    @settings(max_examples=12)
+    @example(xs=[7])
+    @given(xs=st.lists(st.integers(-1000, 1000), min_size=1))
+    def test_sum(self, r_oracle, pi, times, xs):
+        print("example", times, xs)
+        assert r_oracle("n * sum(x)", x=xs, n=times) == times * sum(xs)
+"""
+
+
+def test_fixtures_of_any_scope_and_generated_examples(tmp_path, r_session):
+    def examples(output):
+        return {line.lstrip(".") for line in output.splitlines() if "example " in line}
+
+    (tmp_path / "conftest.py").write_text(
+        "import pytest\n@pytest.fixture(scope='session')\ndef pi(r_oracle):\n    return r_oracle('pi')\n"
+    )
+    (tmp_path / "test_scopes.py").write_text(SCOPES)
+    status, recorded = run(tmp_path, "--r-record", "-s", with_r=True)
+    assert status == 0, recorded
+    # The fixtures were recorded while another test ran.
+    status, output = run(tmp_path, "-s", "-k", "second or Given", "--hypothesis-seed=3")
+    assert (status, "4 passed" in output) == (0, True), output
+    assert examples(output) == examples(recorded)
+    assert len(examples(output)) > 20
+
+    (tmp_path / "test_scopes.py").write_text(SCOPES.replace("print(", "if len(xs) > 1: return\n        print("))
+    status, output = run(tmp_path, "-k", "Given")
+    assert (status, "2 failed" in output, "examples ran" in output) == (1, True, True), output
+
+
+def test_an_old_pytest_still_runs_other_tests(tmp_path):
+    """pytest 6 exports none of these names."""
+    (tmp_path / "aged.py").write_text(
+        "import pytest\npytest.__version__ = '6.2.5'\ndel pytest.Parser, pytest.Config, pytest.FixtureRequest\n"
+    )
+    (tmp_path / "test_other.py").write_text("def test_other(tmp_path): pass\ndef test_r(r_oracle): pass\n")
+    _, output = run(tmp_path, "-p", "aged", "-p", "no:hypothesispytest", "-p", "no:xdist")
+    assert ("1 passed, 1 error" in output, "r_oracle needs pytest 7 or later" in output) == (True, True), output

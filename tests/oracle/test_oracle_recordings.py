@@ -1,17 +1,22 @@
 """The stored format, and when a recording is stale."""
 
+import datetime
+import json
 import shutil
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
+from scipy import sparse
 
 from eslparity.errors import InputError, RCodeError, RecordingError
 from eslparity.oracle import recording
 from eslparity.oracle.asking import Oracle, SharedR
 from eslparity.oracle.likeness import same_input
 from eslparity.r.values import to_r
+from eslparity.testing import assert_parity
 
 FORMAT_1 = Path(__file__).with_name("format_1.json")
 """Written by release 0.1 with R. Never record it again: it stands for the files that users have."""
@@ -139,3 +144,66 @@ def test_text_stays_text_and_close_inputs_keep_their_answers(tmp_path, r):
         recorder.ask("x", {"x": value})
     recorder.save()
     assert [oracle(tmp_path).ask("x", {"x": value}) for value in (0.3, 0.1 + 0.2, text)] == [0.3, 0.1 + 0.2, text]
+
+
+def recorded_and_replayed(folder, r, code, **variables):
+    recorder = oracle(folder, "record", r)
+    recorder.ask(code, variables)
+    recorder.save()
+    return oracle(folder).ask(code, variables)
+
+
+def test_a_polars_frame_is_a_data_frame(tmp_path, r):
+    frame = pl.DataFrame(
+        {"n": [1, None], "g": ["b", "a"], "on": [datetime.date(2024, 3, 1), None], "m": [[1, 2], [3, 4]]},
+        {"n": pl.Int64, "g": pl.Enum(["b", "a"]), "on": pl.Date, "m": pl.Array(pl.Float64, 2)},
+    )
+    code = "list(names(d), is.na(d$n), levels(d$g), format(d$on + 1), d$m[2, 1])"
+    expected = [["n", "g", "on", "m"], [False, True], ["b", "a"], ["2024-03-02", None], 3.0]
+    assert_parity(recorded_and_replayed(tmp_path, r, code, d=frame), expected)
+
+
+def test_times_keep_their_meaning(tmp_path, r):
+    noon = pd.Series(pd.to_datetime(["2024-03-01 12:00:00.25", None]))
+    frame = pd.DataFrame({"naive": noon, "zoned": noon.dt.tz_localize("Asia/Tokyo"), "span": noon - noon.dt.floor("D")})
+    code = "list(d, format(d$zoned[1], '%H %Z'), day + 1, day - as.Date('2024-02-01'), as.POSIXlt(d$naive[1]))"
+    back, *rest = recorded_and_replayed(tmp_path, r, code, d=frame, day=datetime.date(2024, 2, 28))
+    pd.testing.assert_frame_equal(back, frame)
+    assert rest == ["12 JST", datetime.date(2024, 2, 29), datetime.timedelta(27), noon[0]]
+
+
+def test_matrix_columns_are_spread_out_as_r_prints_them(tmp_path, r):
+    code = "d <- data.frame(g = 1:2); d$m <- cbind(lo = 1:2, hi = 3:4); d$u <- diag(2); d$z <- scale(1:2, 1, FALSE); d"
+    expected = {"g": [1, 2], "m.lo": [1, 2], "m.hi": [3, 4], "u.1": [1, 0], "u.2": [0, 1], "z": [0, 1]}
+    assert recorded_and_replayed(tmp_path, r, code).to_dict("list") == expected
+
+
+def test_sparse_matrices_and_the_version_of_their_package(tmp_path, r):
+    code = "Matrix::Matrix(2 * x, sparse = TRUE, dimnames = list(c('(Intercept)', 'a'), 's0'))"
+    coef = recorded_and_replayed(tmp_path, r, code, x=sparse.csr_array([[1.5], [0]]))
+    assert coef.to_dict() == {"s0": {"(Intercept)": 3, "a": 0}}
+    path = recording.path_of(tmp_path / "test_a.py", "test_b")
+    document = json.loads(path.read_text(encoding="utf-8"))
+    assert document["versions"]["Matrix"][0].isdigit()
+    document["versions"]["Matrix"], document["calls"]["1"]["value"]["double"][0] = "0.9", 4.0
+    path.write_text(json.dumps(document), encoding="utf-8")
+    with pytest.raises(RecordingError, match=r"Matrix was 0\.9 and is \d"):
+        oracle(tmp_path, "live", r).ask(code, {"x": np.array([[1.5], [0]])})
+
+
+@pytest.mark.parametrize("edited", ["helper.R", "data/factor.csv"])
+def test_a_file_that_the_code_reads_is_watched(tmp_path, r, edited):
+    (tmp_path / "data").mkdir()
+    (tmp_path / "data/factor.csv").write_text("by\n3\n")
+    (tmp_path / "helper.R").write_text("library(boot)\nby <- read.csv(file.path('data', 'factor.csv'))$by\n")
+    code = "source('helper.R'); plot(1); writeLines('a', made <- tempfile()); readLines(made); 2 * by"
+    assert recorded_and_replayed(tmp_path, r, code) == 6
+    stored = oracle(tmp_path).recorded
+    assert (list(stored.calls[0].files), "boot" in stored.versions) == (["data/factor.csv", "helper.R"], True)
+    assert not (tmp_path / "Rplots.pdf").exists()
+    path = tmp_path / edited
+    path.write_bytes(path.read_bytes().replace(b"\n", b"\r\n"))
+    assert oracle(tmp_path).ask(code, {}) == 6
+    path.write_bytes(path.read_bytes() + b"4\n")
+    with pytest.raises(RecordingError, match=f"stale: {edited} changed"):
+        oracle(tmp_path).ask(code, {})

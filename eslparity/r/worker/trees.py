@@ -4,7 +4,7 @@ from typing import Any
 
 from rpy2 import rinterface
 
-_KEPT_ATTRIBUTES = ("dim", "dimnames", "names", "levels", "class", "row.names")
+_KEPT_ATTRIBUTES = ("dim", "dimnames", "names", "levels", "class", "row.names", "tzone", "units")
 _NUMERIC: dict[str, tuple[Any, Any]] = {
     "double": (rinterface.FloatSexpVector, "d"),
     "integer": (rinterface.IntSexpVector, "i"),
