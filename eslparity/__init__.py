@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from eslparity.errors import EslparityError, FitWarning, InputError
-    from eslparity.models import glm, independence_rule, knn, knn_mean, lda, least_squares_classifier, lm, qda
+    from eslparity.models import glm, independence_rule, knn, knn_cv, knn_mean, lda, least_squares_classifier, lm, qda
     from eslparity.models.boundary import Boundary
     from eslparity.rng import RStream
     from eslparity.theory import (
@@ -44,6 +44,7 @@ __all__ = [
     "glm",
     "independence_rule",
     "knn",
+    "knn_cv",
     "knn_mean",
     "lda",
     "least_squares_classifier",

@@ -30,8 +30,8 @@ def judge(transcript: Transcript) -> ScriptResult:
     problems = Problems(trace)
     with warnings.catch_warnings(), np.errstate(all="ignore"):
         warnings.simplefilter("ignore")  # R has given the script the same warnings
-        checks = check_sites(trace, file)
-        flags = [flag for code in RULES for flag in _apply(code, trace) if flag.at.statement not in problems.doubtful]
+        checks, flags = check_sites(trace, file)
+        flags += [flag for code in RULES for flag in _apply(code, trace) if flag.at.statement not in problems.doubtful]
     flags += [*problems.flags, *stand_in_notes(trace), *_about_the_run(transcript, trace)]
 
     gravest: dict[tuple[int, str], Flag] = {}

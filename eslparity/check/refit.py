@@ -5,24 +5,32 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from eslparity import models
 from eslparity.arrays import Floats
 from eslparity.check.trace.calls import Fit
 from eslparity.errors import InputError
 
+_OF_THE_COLUMNS = ("terms", "start")
+
+
+def predictions_from(fit: Fit, train: Floats, test: Floats) -> NDArray[Any] | None:
+    """What the same model, fitted to the columns `train` of the same rows, predicts for `test`.
+
+    A classifier gives labels, and so does a binomial fit. None if we lack the model, or it has no answer.
+    """
+    if fit.model is None or fit.unsupported or fit.rows.offset is not None:
+        return None
+    inputs = {name: value for name, value in fit.inputs(train).items() if name not in _OF_THE_COLUMNS}
+    try:
+        values = fit.model.fitted(inputs).values(inputs | {"new": fit.features_of(test)}, ("labels", "predicted"))
+    except InputError:
+        return None
+    if not values:
+        return None
+    predicted = np.asarray(values.get("labels", values.get("predicted")))
+    return predicted > 0.5 if fit.is_binomial else predicted
+
 
 def labels_from(fit: Fit, train: Floats, test: Floats) -> NDArray[Any] | None:
-    """The labels of `test` by the same classifier on `train`. None if it is no classifier, or has no answer."""
-    y, settings = fit.rows.y, fit.settings
-    try:
-        if fit.model == "knn":
-            return models.knn(train, test, y, int(settings["k"])).labels
-        if fit.model in ("lda", "qda"):
-            model = models.lda if fit.model == "lda" else models.qda
-            return model(train, y, settings["prior"]).predict(test).labels
-        if fit.is_binomial:
-            logistic = models.glm(train, y, "quasibinomial", settings["link"], intercept=False)
-            return np.asarray(logistic.predict(test, type="response") > 0.5)
-    except InputError:
-        pass
-    return None
+    """The same, but None unless the predictions are classes."""
+    classifies = fit.is_binomial or (fit.model is not None and fit.model.task == "classification")
+    return predictions_from(fit, train, test) if classifies else None

@@ -2,34 +2,39 @@
 
 from collections import defaultdict
 
-from eslparity.check.recompute import SUBJECTS, NotChecked, recompute
+from eslparity.check.flags import Flag
+from eslparity.check.recompute import Recomputation, recompute
 from eslparity.check.report import SiteCheck
 from eslparity.check.trace import Trace
-from eslparity.check.trace.calls import Count, Unchecked
-from eslparity.parity import Agreement
-from eslparity.parity.engine import worst
+from eslparity.check.trace.calls import Call, Count, Unchecked
+from eslparity.parity import worst
 
 _Site = tuple[int | None, str]
 
 
-def check_sites(trace: Trace, file: str) -> list[SiteCheck]:
-    outcomes: dict[_Site, list[Agreement | NotChecked]] = defaultdict(list)
-    for facts, outcome in recompute(trace):
-        outcomes[facts["line"], facts["what"]].append(outcome)
-    for call in trace.all(Unchecked):
-        if call.what not in ("line", "anova"):  # these are only observed
-            outcomes[call.line, call.what].append(NotChecked(call.reason))
+def check_sites(trace: Trace, file: str) -> tuple[list[SiteCheck], list[Flag]]:
+    """The checks, and the notes that the models have on the calls."""
+    outcomes: dict[_Site, list[Recomputation]] = defaultdict(list)
+    unchecked = (
+        Recomputation(Call(line=each.line, function=each.what), each.what, reason=each.reason)
+        for each in trace.all(Unchecked)
+        if each.what not in ("line", "anova")  # these are only observed
+    )
+    every = [*recompute(trace), *unchecked]
+    for outcome in every:
+        outcomes[outcome.call.line, outcome.call.function].append(outcome)
     seen = {(count.line, count.what): count.seen for count in trace.all(Count)}
-    return [
+    checks = [
         _collapse(file, site, outcomes[site], max(seen.get(site, 0), len(outcomes[site])))
         for site in sorted(outcomes, key=lambda site: site[0] or 0)
     ]
+    return checks, [Flag(n.code, "note", each.call, n.cause, n.effect, n.fix) for each in every for n in each.notes]
 
 
-def _collapse(file: str, site: _Site, outcomes: list[Agreement | NotChecked], seen: int) -> SiteCheck:
+def _collapse(file: str, site: _Site, outcomes: list[Recomputation], seen: int) -> SiteCheck:
     line, function = site
-    compared = [outcome for outcome in outcomes if isinstance(outcome, Agreement)]
-    reasons = dict.fromkeys(str(outcome) for outcome in outcomes if isinstance(outcome, NotChecked))
+    compared = [outcome.agreement for outcome in outcomes if outcome.agreement]
+    reasons = dict.fromkeys(outcome.reason for outcome in outcomes if outcome.reason)
     agreement = worst(compared) if compared else None
     parts = [agreement.message] if agreement and agreement.message else []
     parts += [f"not checked: {reason}" for reason in reasons]
@@ -37,7 +42,7 @@ def _collapse(file: str, site: _Site, outcomes: list[Agreement | NotChecked], se
         parts.append(f"{len(compared):,} of {seen:,} calls checked")
     return SiteCheck(
         id=f"{file}:{line}/{function}",
-        subject=SUBJECTS.get(function, function),
+        subject=outcomes[0].subject,
         way="r",
         source="eslparity",
         status=agreement.status if agreement else "skipped",

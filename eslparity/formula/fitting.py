@@ -13,6 +13,7 @@ from eslparity.formula.frame import ModelFrame, PerRow, model_frame
 from eslparity.formula.variables import Factor, Numbers
 from eslparity.models.design import Design, Recipe
 from eslparity.models.discriminant import Estimator
+from eslparity.models.families import family_named
 from eslparity.models.generalized import CONVERGENCE, MOST_ITERATIONS, GeneralizedFit, fit_generalized
 from eslparity.models.labels import Labels
 from eslparity.models.linear import ALIASING, LinearFit, fit_linear
@@ -41,12 +42,16 @@ def glm(
     start: ArrayLike | None = None,
     epsilon: float = CONVERGENCE,
     maxit: int = MOST_ITERATIONS,
+    theta: float | None = None,
+    variance: str | None = None,
 ) -> GeneralizedFit:
     """`eslparity.glm` from an R formula."""
     frame = model_frame(formula, data, subset=subset, weights=weights)
     has_classes = isinstance(frame.response, Factor) and family in ("binomial", "quasibinomial")
     y = _labels(frame) if has_classes else _numeric_response(frame).values
-    return fit_generalized(frame.design, y, family, link, frame.weights, epsilon, maxit, start)
+    return fit_generalized(
+        frame.design, y, family_named(family, theta, variance), link, frame.weights, epsilon, maxit, start
+    )
 
 
 def lda(

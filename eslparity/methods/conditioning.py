@@ -5,6 +5,7 @@ Numerical Algorithms, chapter 20), for columns scaled to unit length. They come 
 reference answer, never from the fit under test.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -94,7 +95,46 @@ class Conditioning:
         }
 
     @np.errstate(all="ignore")
+    def diagnostics(self, problem: Problem, sigma: Any, condition: Any, reference: Values) -> dict[str, Comparison]:
+        """A standardised residual divides by 1 - leverage, and a studentised one by what is left of the deviance."""
+        leverages = np.ravel(reference.get("leverages", 0.0))
+        relative = (condition + self.kappa) / np.abs(1 - leverages)
+        noise = self.movement / np.fmax(sigma, tolerance.EPSILON * self.response_scale) / np.abs(1 - leverages)
+        standardised = np.nan_to_num(np.abs(reference.get("rstandard", 0.0)))
+        left = np.abs(1 - standardised**2 / reference.get("df_residual", np.inf))
+        centred = problem.new - problem.x.mean(axis=0)
+        by_column = self.unscaled_se * self.movement + np.abs(self._coef)
+        term_noise = (np.abs(np.nan_to_num(centred)) + np.abs(problem.x).mean(axis=0)) @ by_column
+        return {
+            "leverages": Close.beside(1.0, self.kappa + condition),
+            "rstandard": Close(relative, noise, 1.0),
+            "rstudent": Close((relative + standardised * noise) / left, noise / left, 1.0),
+            "cooks_distance": Close(3 * relative, (1 + standardised) * (2 * noise + relative) / (1 - leverages), 1.0),
+            "vif": Close(2 * len(self._coef) * (self.kappa + condition)),
+            "by_term": Close(noise=term_noise[:, None], scale=self.response_scale),
+        }
+
+    @np.errstate(all="ignore")
     def interval(self, centre: Close, half_width: Any, condition: Any) -> Close:
         """For a table of limits with a row for each element of `centre`."""
         noise, scale = centre.noise + half_width * condition, np.fmax(centre.scale, half_width)
         return Close(condition, np.reshape(noise, (-1, 1)), np.reshape(scale, (-1, 1)))
+
+
+@np.errstate(all="ignore")
+def table_comparisons(prefix: str, deviances: Sequence[Close], reference: Values) -> dict[str, Comparison]:
+    """For a table of deviances, their differences and a test of each. `deviances` has the comparison of each fit's."""
+    if f"{prefix}_left" not in reference:
+        return {}
+    left, df_left = np.ravel(reference[f"{prefix}_left"]), np.ravel(reference[f"{prefix}_df_left"])
+    noise, scale = (max(float(np.max(getattr(each, part))) for each in deviances) for part in ("noise", "scale"))
+    gain, smallest = np.abs(np.diff(left, prepend=np.nan)), left[df_left.argmin()]
+    relative = 2 * noise / gain + noise / smallest
+    # |d log p / d log F| is at most half the chi-square, and at most half the residual degrees of freedom.
+    chi_square = np.fmax(gain, gain / smallest * df_left.min())
+    return {
+        f"{prefix}_left": Close(noise=noise, scale=scale),
+        f"{prefix}_gain": Close(noise=2 * noise, scale=scale),
+        f"{prefix}_f": Close(relative, 2 * noise / smallest * df_left.min(), 1.0),
+        f"{prefix}_p": Close(relative * np.fmax(chi_square, np.sqrt(chi_square))),
+    }

@@ -9,11 +9,9 @@ import pandas as pd
 from eslparity import formula as fitting
 from eslparity import models
 from eslparity.arrays import Floats
-from eslparity.methods.conditioning import Problem
-from eslparity.methods.discriminant import discriminant_comparisons, discriminant_quantities
-from eslparity.methods.glm import glm_comparisons, glm_quantities
-from eslparity.methods.lm import lm_comparisons, lm_quantities
+from eslparity.methods.model import Fitted
 from eslparity.methods.quantities import label_texts
+from eslparity.methods.registry import all_models
 from eslparity.parity import Close, Comparisons, Method, Values, tolerance
 
 _POLYNOMIAL_CONDITION = 1e3
@@ -22,19 +20,21 @@ _POLYNOMIAL_CONTRAST = re.compile(r"(\.[LQC]|\^\d+)(:|$)")
 
 
 def _compute(formula: str, data: pd.DataFrame, model: str, new: pd.DataFrame | None = None, **options: Any) -> Values:
-    """lda and qda need `new`. `weights` and `subset` are R expressions."""
+    """A classifier needs `new`. `weights` and `subset` are R expressions."""
+    described = all_models()[model]
     fit = getattr(fitting, model)(formula, data, **options)
     single = fit.fits[0] if isinstance(fit, models.MultipleFit) else fit
     design = single._design
-    values: dict[str, Any] = {"design": pd.DataFrame(design.matrix, columns=design.names)}
+    values = Fitted(described, fit).values({"new": new, "seed": 1})
+    values["design"] = pd.DataFrame(design.matrix, columns=design.names)
     if new is not None:
         values["new_design"] = pd.DataFrame(design.new_rows(new), columns=design.names)
-    if model in ("lda", "qda"):
-        return {**values, "groups": label_texts(fit.levels[fit._codes]), **discriminant_quantities(fit, new, seed=1)}
+    if described.task == "classification":
+        return values | {"groups": label_texts(fit.levels[fit._codes])}
     values["y"] = fit.y if single is fit else np.column_stack([each.y for each in fit.fits])
     values["weights"] = single.weights
     values["offset"] = np.zeros(len(single.y)) if design.offset is None else design.offset
-    return values | (lm_quantities(fit, new) if model == "lm" else glm_quantities(fit, new))
+    return values
 
 
 def _column_sizes(design: pd.DataFrame, coef: Any) -> Floats:
@@ -55,15 +55,13 @@ def _comparisons(inputs: Values, reference: Values) -> Comparisons:
     new = np.asarray(reference.get("new_design", x[:0]), dtype=float)
     columns = Close.beside(_column_sizes(reference["design"], reference.get("coef")), _POLYNOMIAL_CONDITION)
     comparisons = {"design": columns, "new_design": columns}
-    if inputs["model"] in ("lda", "qda"):
-        arrays = {"x": x, "g": np.ravel(reference["groups"]), "new": new, "seed": 1}
-        return {**comparisons, **discriminant_comparisons(inputs["model"] == "lda", arrays, reference)}
-    y, weights, offset = (np.array(reference[name], dtype=float, ndmin=1) for name in ("y", "weights", "offset"))
-    problem = Problem(x, y, weights, offset, new)
-    comparisons |= {"y": Close.beside(np.abs(y).max()), "offset": Close.beside(np.abs(offset).max())}
-    if inputs["model"] == "lm":
-        return {**comparisons, **lm_comparisons(problem, reference)}
-    return {**comparisons, **glm_comparisons(problem, inputs.get("family", "gaussian"), inputs.get("link"), reference)}
+    model = all_models()[inputs["model"]]
+    arrays = {**inputs, "x": x, "new": new, "intercept": False, "seed": 1}
+    if model.task == "classification":
+        return {**comparisons, **model.comparisons(arrays | {"g": np.ravel(reference["groups"])}, reference)}
+    arrays |= {name: np.array(reference[name], dtype=float, ndmin=1) for name in ("y", "weights", "offset")}
+    comparisons |= {name: Close.beside(np.abs(arrays[name]).max()) for name in ("y", "offset")}
+    return {**comparisons, **model.comparisons(arrays, reference)}
 
 
 FORMULA = Method("formula", "formula", _compute, _comparisons, ("data",), ("data",))

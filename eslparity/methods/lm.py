@@ -1,34 +1,62 @@
 """The lm method: its quantities, and how closely each must agree."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 from scipy import special
 
 from eslparity import models
-from eslparity.methods.conditioning import Conditioning, Problem
+from eslparity.methods.conditioning import Conditioning, Problem, table_comparisons
 from eslparity.methods.model import Model
-from eslparity.methods.quantities import coefficient_quantities
+from eslparity.methods.quantities import (
+    attributes,
+    coefficient_quantities,
+    columns_of,
+    diagnostic_quantities,
+    in_terms,
+    influence_quantities,
+    only_rows,
+    with_penalty,
+)
 from eslparity.parity import Close, Comparison, Comparisons, Values
 
 
 def lm_quantities(
-    fit: models.LinearFit | models.MultipleFit, new: Any = None, new_offset: Any = None
+    fit: models.LinearFit | models.MultipleFit,
+    new: Any = None,
+    new_offset: Any = None,
+    new_weights: Any = None,
+    level: float = 0.95,
+    parm: Any = None,
+    penalty: float | None = None,
+    others: Sequence[Values] = (),
+    diagnostics: bool = False,
 ) -> dict[str, Any]:
-    values: dict[str, Any] = {} if new is None else {"predicted": fit.predict(new, offset=new_offset)}
+    """`others` are the inputs of the fits that `anova` compares it with."""
+    predict: Any = partial(fit.predict, new, offset=new_offset)
+    values: dict[str, Any] = {} if new is None else {"predicted": predict}
     if isinstance(fit, models.MultipleFit):
-        return values | {"coef": fit.coef, "se": fit.se, "fitted": fit.fitted}
+        return values | attributes(fit, "coef", "se", "fitted")
     if new is not None:
-        values["confidence"] = fit.predict(new, offset=new_offset, interval="confidence").to_numpy()
-        values["prediction"] = fit.predict(new, offset=new_offset, interval="prediction").to_numpy()
-    anova = fit.anova()
+        values["confidence"] = lambda: predict(interval="confidence", level=level).to_numpy()
+        values["prediction"] = lambda: predict(interval="prediction", level=level, weights=new_weights).to_numpy()
+    if diagnostics:
+        values |= diagnostic_quantities(fit, new, new_offset)
+        values |= {} if new is None else {"se_fit": lambda: predict(se_fit=True)["se_fit"].to_numpy()}
+    if others:
+        table = partial(fit.anova, *(LM.fitted(each).result for each in others))
+        values |= columns_of(
+            table, nested_df_left="Res.Df", nested_left="RSS", nested_gain="Sum of Sq", nested_f="F", nested_p="Pr(>F)"
+        )
     return (
         coefficient_quantities(fit)
-        | {name: getattr(fit, name) for name in ("sigma", "r_squared", "adj_r_squared", "f_statistic")}
-        | {"confint": fit.confint(), "leverages": fit.leverages[fit.weights > 0]}
-        | {"anova_df": anova["Df"], "anova_squares": anova["Sum Sq"]}
-        | {"anova_f": anova["F value"], "anova_p": anova["Pr(>F)"]}
+        | with_penalty(fit, penalty)
+        | attributes(fit, "sigma", "r_squared", "adj_r_squared", "f_statistic", "deviance")
+        | {"confint": lambda: only_rows(fit.confint(level), parm), "leverages": influence_quantities(fit)["leverages"]}
+        | columns_of(fit.anova, anova_df="Df", anova_squares="Sum Sq", anova_f="F value", anova_p="Pr(>F)")
         | values
     )
 
@@ -64,24 +92,30 @@ def _single_response_comparisons(problem: Problem, reference: Values) -> dict[st
     criterion = Close(rho, 2 * rows * rho, rows)
     own_noise = np.where(problem.weights > 0, c.size / np.sqrt(problem.weights), c.response_scale)
     f_noise = 2 * (np.sqrt(f) + 1) * t_noise
-    return c.inference(sigma, rho, dof) | {
-        "fitted": Close(noise=c.movement_at(problem.x) + own_noise, scale=c.response_scale),
-        "sigma": Close(rho),
-        "r_squared": share,
-        "adj_r_squared": share,
-        "f_statistic": Close(2 * rho, 2 * (np.sqrt(abs(reference.get("f_statistic", 0.0))) + 1) * t_noise, 1.0),
-        "loglik": criterion,
-        "aic": criterion,
-        "bic": criterion,
-        "confint": c.interval(c.coef, half_width * c.unscaled_se, rho),
-        "leverages": Close.beside(1.0, c.kappa),
-        "anova_squares": Close(noise=2 * (np.sqrt(squares) + total) * effect, scale=np.fmax(total, c.size) ** 2),
-        "anova_f": Close(2 * rho, f_noise, 1.0),
-        "anova_p": Close((rows * rho + np.fmin(1 + np.sqrt(f), rows / np.sqrt(f)) * t_noise) * len(problem.x.T)),
-        "predicted": predicted,
-        "confidence": c.interval(predicted, half_width * c.reach(problem.new), rho),
-        "prediction": c.interval(predicted, half_width * np.hypot(1, c.reach(problem.new)), rho),
-    }
+    return (
+        c.inference(sigma, rho, dof)
+        | c.diagnostics(problem, sigma, rho, reference)
+        | {
+            "deviance": Close(noise=2 * c.residual * c.movement, scale=c.size**2),
+            "se_fit": Close(rho),
+            "fitted": Close(noise=c.movement_at(problem.x) + own_noise, scale=c.response_scale),
+            "sigma": Close(rho),
+            "r_squared": share,
+            "adj_r_squared": share,
+            "f_statistic": Close(2 * rho, 2 * (np.sqrt(abs(reference.get("f_statistic", 0.0))) + 1) * t_noise, 1.0),
+            "loglik": criterion,
+            "aic": criterion,
+            "bic": criterion,
+            "confint": c.interval(c.coef, half_width * c.unscaled_se, rho),
+            "leverages": Close.beside(1.0, c.kappa),
+            "anova_squares": Close(noise=2 * (np.sqrt(squares) + total) * effect, scale=np.fmax(total, c.size) ** 2),
+            "anova_f": Close(2 * rho, f_noise, 1.0),
+            "anova_p": Close((rows * rho + np.fmin(1 + np.sqrt(f), rows / np.sqrt(f)) * t_noise) * len(problem.x.T)),
+            "predicted": predicted,
+            "confidence": c.interval(predicted, half_width * c.reach(problem.new), rho),
+            "prediction": c.interval(predicted, half_width * np.hypot(1, c.reach(problem.new)), rho),
+        }
+    )
 
 
 def _side_by_side(comparisons: list[Any]) -> Close:
@@ -90,12 +124,20 @@ def _side_by_side(comparisons: list[Any]) -> Close:
     return Close(condition, noise, scale)
 
 
-LM = Model(
+def _comparisons(inputs: Values, reference: Values) -> Comparisons:
+    own = lm_comparisons(Problem.of(inputs), reference)
+    if not inputs.get("others"):
+        return own
+    each: list[Any] = [own, *(lm_comparisons(Problem.of(other), {}) for other in inputs["others"])]
+    return {**own, **table_comparisons("nested", [comparisons["deviance"] for comparisons in each], reference)}
+
+
+LM: Model = Model(
     name="lm",
     task="regression",
-    fit=lambda x, y, **options: models.lm(x, y, **options),
+    fit=lambda x, y, terms=None, **options: in_terms(models.lm(x, y, **options), terms),
     quantities=lm_quantities,
-    comparisons=lambda inputs, reference: lm_comparisons(Problem.of(inputs), reference),
+    comparisons=_comparisons,
     measured=("x", "y"),
     stands_for=("stats::lm",),
     has_coefficients=True,

@@ -8,6 +8,7 @@ from functools import cache
 from typing import Any, Literal
 
 from eslparity.errors import FitWarning
+from eslparity.methods.quantities import worked_out
 from eslparity.parity import Agreement, Case, Method, Values
 
 
@@ -58,6 +59,8 @@ class Model(Method):
     """
     stands_for: tuple[str, ...] = ()
     """R's functions, as `package::name`."""
+    up_to_sign: tuple[str, ...] = ()
+    """The quantities whose columns have no sign of their own. It spares `check` the costlier `comparisons`."""
 
     has_coefficients: bool = False
     """`coef` is one vector, the intercept first, and the prediction is a function of `x @ coef`."""
@@ -121,7 +124,7 @@ class Fitted:
         named = _parameters(self.model.quantities)
         asked = {name: value for name, value in {**inputs, "heard": self.heard}.items() if name in named}
         offered = self.model.quantities(self.result, **asked).items()
-        return {name: each() if callable(each) else each for name, each in offered if wanted is None or name in wanted}
+        return worked_out({name: each for name, each in offered if wanted is None or name in wanted})
 
 
 @cache

@@ -1,8 +1,9 @@
 """Small helpers for turning fits into named quantities."""
 
-import warnings
-from collections.abc import Callable, Mapping
-from typing import Any, TypeVar
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cache, partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,28 +11,71 @@ from numpy.typing import NDArray
 
 from eslparity.models.formatting import as_text
 from eslparity.models.labels import Labels
-from eslparity.models.regression import Regression
+from eslparity.models.regression import RegressionFit
 from eslparity.parity import Comparison, Exact, TiedLabels, Values
 from eslparity.rng import RStream
 
-_Result = TypeVar("_Result")
+
+def coefficient_quantities(fit: RegressionFit) -> dict[str, Any]:
+    table = cache(lambda: fit.table)
+    columns = {name: partial(_column, table, j) for j, name in enumerate(("coef", "se", "statistic", "p_value"))}
+    return columns | attributes(fit, "vcov", "fitted", "df_residual", "loglik", "aic", "bic")
 
 
-def coefficient_quantities(fit: Regression) -> dict[str, Any]:
-    table = fit.table
-    return {name: table.iloc[:, j] for j, name in enumerate(("coef", "se", "statistic", "p_value"))} | {
-        "vcov": fit.vcov,
-        "fitted": fit.fitted,
-        "df_residual": fit.df_residual,
-        "loglik": fit.loglik,
-        "aic": fit.aic,
-        "bic": fit.bic,
-    }
+def influence_quantities(fit: RegressionFit) -> dict[str, Any]:
+    """R leaves out the rows of weight zero."""
+    names = ("leverages", "rstandard", "rstudent", "cooks_distance")
+    return {name: partial(lambda name: getattr(fit, name)[fit.weights > 0], name) for name in names}
+
+
+def diagnostic_quantities(fit: Any, new: Any, new_offset: Any) -> dict[str, Any]:
+    values = influence_quantities(fit)
+    if fit.rank == len(fit.coef) and len(set(fit._design.terms)) > 1 + fit._design.intercept:
+        values["vif"] = lambda: fit.vif
+    if new is not None:
+        values["by_term"] = lambda: fit.predict(new, offset=new_offset, type="terms").to_numpy()
+    return values
+
+
+def attributes(fit: Any, *names: str) -> dict[str, Any]:
+    return {name: partial(getattr, fit, name) for name in names}
+
+
+def columns_of(table: Callable[[], pd.DataFrame], **headings: str) -> dict[str, Any]:
+    """A quantity for each heading of a table that is made at most once."""
+    made = cache(table)
+    return {name: partial(lambda heading: made()[heading], heading) for name, heading in headings.items()}
+
+
+def _column(table: Callable[[], pd.DataFrame], place: int) -> Any:
+    return table().iloc[:, place]
+
+
+def with_penalty(fit: RegressionFit, penalty: float | None) -> dict[str, Any]:
+    """`AIC(fit, k = penalty)`."""
+    return {} if penalty is None else {"aic": lambda: fit.aic + (penalty - 2) * fit._parameters}
+
+
+def only_rows(table: pd.DataFrame, chosen: Any) -> pd.DataFrame:
+    """`confint(fit, parm)`: the rows that were not asked for are missing."""
+    return table if chosen is None else table.where(np.broadcast_to(np.reshape(chosen, (-1, 1)), table.shape))
+
+
+def in_terms(fit: Any, terms: Any) -> Any:
+    """The fit to a model matrix, told which term each of its columns came from."""
+    if terms is None or not isinstance(fit, RegressionFit):
+        return fit
+    return replace(fit, _design=replace(fit._design, terms=tuple(map(str, np.atleast_1d(terms)))))
+
+
+def worked_out(quantities: Values) -> dict[str, Any]:
+    return {name: each() if callable(each) else each for name, each in quantities.items()}
 
 
 def label_texts(labels: Any) -> NDArray[Any]:
     """As R shows them."""
-    return np.array([label if label is None else as_text(label) for label in np.asarray(labels).tolist()], dtype=object)
+    codes, distinct = pd.factorize(np.asarray(labels))
+    return np.array([*map(as_text, distinct.tolist()), None], dtype=object)[codes]
 
 
 def label_comparison(inputs: Values, scores: Any) -> Comparison:
@@ -52,11 +96,3 @@ def with_stream(seed: Any, quantities: Callable[[RStream | None], Values]) -> Va
     """The next uniform shows whether as many draws were taken as R takes."""
     rng = stream_of(seed)
     return {**quantities(rng), **({"next_uniform": rng.runif(1)} if rng else {})}
-
-
-def noting_warnings(attempt: Callable[[], _Result], phrases: Mapping[str, str]) -> tuple[_Result, "pd.Series[bool]"]:
-    """The result, and which of the phrases occurred in a warning on the way."""
-    with warnings.catch_warnings(record=True, action="always") as heard:
-        result = attempt()
-    said = " ".join(str(warning.message) for warning in heard or ())
-    return result, pd.Series({name: phrase in said for name, phrase in phrases.items()})

@@ -5,7 +5,7 @@ from eslparity.models.independence import IndependenceFit, independence_rule
 from eslparity.models.indicator import IndicatorFit, least_squares_classifier
 from eslparity.models.linear import LinearFit, MultipleFit, lm
 from eslparity.models.linear_discriminant import LdaFit, lda
-from eslparity.models.nearest import knn, knn_mean
+from eslparity.models.nearest import knn, knn_cv, knn_mean
 from eslparity.models.quadratic_discriminant import QdaFit, qda
 
 __all__ = [
@@ -19,6 +19,7 @@ __all__ = [
     "glm",
     "independence_rule",
     "knn",
+    "knn_cv",
     "knn_mean",
     "lda",
     "least_squares_classifier",

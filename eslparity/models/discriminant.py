@@ -9,8 +9,12 @@ from numpy.typing import ArrayLike, NDArray
 from eslparity import arrays
 from eslparity.arrays import Floats, Frozen, Ints
 from eslparity.errors import InputError, warn
+from eslparity.models.formatting import as_text
 from eslparity.models.labels import Labels
+from eslparity.models.named import Named
+from eslparity.models.regression import frame
 from eslparity.models.solver import row_blocks
+from eslparity.models.summary import Summary, matrix_lines
 from eslparity.models.ties import pick_best
 from eslparity.rng import RStream
 
@@ -20,7 +24,7 @@ _TIE = 1e-5
 
 
 @dataclass(frozen=True, eq=False)
-class Prediction(Frozen):
+class Classification(Frozen):
     labels: NDArray[Any]
     posterior: Floats
     """A column for each of `levels`."""
@@ -29,7 +33,7 @@ class Prediction(Frozen):
     """For lda, the coordinates on the discriminant directions."""
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Classes(Frozen):
     """The base of a fit that has a mean and a prior for each class."""
 
@@ -38,6 +42,16 @@ class Classes(Frozen):
     counts: Ints
     prior: Floats
     means: Floats
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}(levels={self.levels.tolist()}, names={list(self.names)})"
+
+    def _summary(self, function: str, formula: str | None, more: list[str]) -> Summary:
+        levels = [as_text(level) for level in self.levels.tolist()]
+        lines = ["Call:", f"{function}({formula})", ""] if formula else []
+        lines += ["Prior probabilities of groups:", str(Named.of(self.prior, levels)), ""]
+        lines += ["Group means:", *matrix_lines(levels, self.names, self.means), *more]
+        return Summary("\n".join(lines), frame(dict(zip(self.names, self.means.T, strict=True)), levels))
 
     def _prior(self, given: ArrayLike | None) -> Floats:
         return self.prior if given is None else arrays.priors(given, self.levels)
@@ -91,7 +105,7 @@ def classify(
     levels: NDArray[Any],
     rng: RStream | None,
     scores: Floats | None = None,
-) -> Prediction:
+) -> Classification:
     """Bayes' theorem. `log_density` has a column a class, and may be off by a constant in each row."""
     joint = log_density + np.log(prior)
     posterior = np.exp(joint - joint.max(axis=1, keepdims=True))
@@ -100,7 +114,7 @@ def classify(
     if (unknown := np.isnan(posterior[:, 0])).any():
         labels = labels.astype(object)
         labels[unknown] = None
-    return Prediction(labels, posterior, levels, scores)
+    return Classification(labels, posterior, levels, scores)
 
 
 def linear_log_density(points: Floats, centres: Floats) -> Floats:

@@ -1,8 +1,9 @@
 """Generalized linear models, as R's `glm`."""
 
-from dataclasses import dataclass
+import warnings
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,25 +11,28 @@ from scipy import special
 
 from eslparity import arrays
 from eslparity.arrays import Floats
-from eslparity.errors import InputError, warn
+from eslparity.errors import FitWarning, InputError, warn
+from eslparity.models import anova
 from eslparity.models.boundary import Boundary
 from eslparity.models.design import Design
-from eslparity.models.families import FAMILIES
+from eslparity.models.families import Family, family_named
+from eslparity.models.formatting import alone, together
 from eslparity.models.irls import Irls, Outcome
 from eslparity.models.links import EPSILON, LINKS
 from eslparity.models.profile import profile_limits
-from eslparity.models.regression import Regression, checked_weights, upper_probability, with_aliased_missing
-from eslparity.models.summary import Summary, summarise_generalized
+from eslparity.models.regression import RegressionFit, checked_weights, frame, upper_probability, with_aliased_missing
+from eslparity.models.summary import DIGITS, Summary, aligned, missing_lines, summarise
 
 if TYPE_CHECKING:
     import pandas as pd
 
 CONVERGENCE = 1e-8
 MOST_ITERATIONS = 25
+Scale = Literal["link", "response", "terms"]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class GeneralizedFit(Regression):
+class GeneralizedFit(RegressionFit):
     _irls: Irls
     _outcome: Outcome
 
@@ -93,12 +97,52 @@ class GeneralizedFit(Regression):
         squares = self.weights * self._irls.family.unit_deviance(self.y, self.fitted)
         return np.asarray(np.sign(self.y - self.fitted) * np.sqrt(np.maximum(squares, 0)))
 
-    def predict(self, X: Any = None, *, type: Literal["link", "response"], offset: ArrayLike | None = None) -> Floats:
-        """`type` has no default: R's default, the link scale, is too often taken for a probability."""
-        arrays.one_of(type, "type", ("link", "response"))
-        eta = self._linear_predictor(X, offset)[1]
+    @property
+    def pearson_residuals(self) -> Floats:
+        return np.asarray((self.y - self.fitted) * np.sqrt(self.weights / self._irls.family.variance(self.fitted)))
+
+    @overload
+    def predict(  # type: ignore[overload-overlap]
+        self, X: Any = None, *, type: Literal["link", "response"], offset: ArrayLike | None = None
+    ) -> Floats: ...
+
+    @overload
+    def predict(
+        self, X: Any = None, *, type: Scale, offset: ArrayLike | None = None, se_fit: bool = False
+    ) -> "pd.DataFrame": ...
+
+    def predict(
+        self, X: Any = None, *, type: Scale, offset: ArrayLike | None = None, se_fit: bool = False
+    ) -> "Floats | pd.DataFrame":
+        """`type` has no default: R's default, the link scale, is too often taken for a probability.
+
+        With `se_fit`, the columns fit and se_fit. For `terms`, a column a term.
+        """
+        arrays.one_of(type, "type", ("link", "response", "terms"))
+        x, eta = self._linear_predictor(X, offset)
+        if type == "terms":
+            return self._by_term(x, se_fit)
         with np.errstate(over="ignore", divide="ignore"):
-            return eta if type == "link" else self._irls.link.invert(eta)[0]
+            fit, slope = (eta, np.ones(1)) if type == "link" else self._irls.link.invert(eta)
+        return frame({"fit": fit, "se_fit": self._se_fit(x) * np.abs(slope)}) if se_fit else fit
+
+    def anova(self, *others: "GeneralizedFit", test: anova.Test | None = None) -> "pd.DataFrame":
+        """The deviance that each term removes, or the comparison with `others`.
+
+        The default test is F where the dispersion is estimated, and Chisq where it is not.
+        """
+        if others:
+            return anova.between((self, *others), ("Resid. Df", "Resid. Dev", "Df", "Deviance"), test)
+        design, steps = self._design, {"NULL": (self.df_null, self.null_deviance)}
+        ends = {term: end for end, term in enumerate(design.terms, 1) if end > design.intercept}
+        with warnings.catch_warnings(action="ignore", category=FitWarning):
+            irls = replace(self._irls, response=self._irls.family.read(self.y, self.weights))
+        for term, end in ends.items():
+            outcome = self._outcome
+            if end < len(design.terms):
+                outcome = irls.run(design.matrix[:, :end], _offset(design), irls.first_eta)
+            steps[term] = self.nobs - len(outcome.solution.kept), outcome.point.deviance
+        return anova.of_deviance(self, steps, test)
 
     def confint(self, level: float = 0.95, *, method: Literal["profile", "wald"]) -> "pd.DataFrame":
         """`profile` is R's `confint`, and `wald` its `confint.default`."""
@@ -121,7 +165,31 @@ class GeneralizedFit(Regression):
         return self._boundary(point)
 
     def summary(self) -> Summary:
-        return summarise_generalized(self)
+        null, residual = aligned(together([self.null_deviance, self.deviance], DIGITS + 1))
+        df_null, df_residual = aligned([str(self.df_null), str(self.df_residual)])
+        lines = [
+            f"(Dispersion parameter for {self._irls.family.title} family taken to be {alone(self.dispersion, 7)})",
+            "",
+            f"    Null deviance: {null}  on {df_null}  degrees of freedom",
+            f"Residual deviance: {residual}  on {df_residual}  degrees of freedom",
+            *missing_lines(self),
+            f"AIC: {alone(self.aic, DIGITS + 1).replace('NaN', 'NA')}",
+            "",
+            f"Number of Fisher Scoring iterations: {self.iterations}",
+        ]
+        return summarise(self, *self._call, [], lines)
+
+    @property
+    def _call(self) -> tuple[str, str]:
+        return "glm", f", family = {self.family}({self.link})"
+
+    @property
+    def _parameters(self) -> int:
+        return self.rank + self._irls.family.own_parameters
+
+    @property
+    def _studentises(self) -> bool:
+        return self.family not in ("binomial", "poisson")
 
     @property
     def _estimates_dispersion(self) -> bool:
@@ -146,20 +214,24 @@ def glm(
     mustart: ArrayLike | None = None,
     epsilon: float = CONVERGENCE,
     maxit: int = MOST_ITERATIONS,
+    theta: float | None = None,
+    variance: str | None = None,
 ) -> GeneralizedFit:
     """Maximum likelihood by IRLS, with no penalty.
 
     A binomial `y` is 0/1, labels (the first level is failure), proportions with the trials as `weights`,
-    or two columns of successes and failures.
+    or two columns of successes and failures. The family "negative.binomial" needs `theta`, and "quasi" takes a
+    `variance`.
     """
     design = Design.of(X, intercept, offset)
-    return fit_generalized(design, y, family, link, weights, epsilon, maxit, start, etastart, mustart)
+    chosen = family_named(family, theta, variance)
+    return fit_generalized(design, y, chosen, link, weights, epsilon, maxit, start, etastart, mustart)
 
 
 def fit_generalized(
     design: Design,
     y: Any,
-    family: str,
+    family: Family,
     link: str | None,
     weights: ArrayLike | None,
     epsilon: float,
@@ -168,15 +240,13 @@ def fit_generalized(
     etastart: ArrayLike | None = None,
     mustart: ArrayLike | None = None,
 ) -> GeneralizedFit:
-    arrays.one_of(family, "family", tuple(FAMILIES))
-    chosen = FAMILIES[family]
-    link = link or chosen.links[0]
-    arrays.one_of(link, f"The link of the {family} family", chosen.links)
+    link = link or family.links[0]
+    arrays.one_of(link, f"The link of the {family.name} family", family.links)
     if not epsilon > 0:
         raise InputError(f"epsilon is {epsilon}. It must be positive; R's default is {CONVERGENCE}.")
     x, offset = design.matrix, _offset(design)
-    response = chosen.read(y, checked_weights(weights, len(x)))
-    irls = Irls(chosen, LINKS[link], response, epsilon, arrays.whole(maxit, "maxit", 1))
+    response = family.read(y, checked_weights(weights, len(x)))
+    irls = Irls(family, LINKS[link], response, epsilon, arrays.whole(maxit, "maxit", 1))
 
     coef = None
     if etastart is not None:
@@ -184,11 +254,13 @@ def fit_generalized(
     elif start is not None:
         coef = arrays.vector(arrays.by_name(start, design.names, "start"), "start", x.shape[1], "coefficients")
         eta = x @ coef + offset
-    else:
+    elif mustart is not None:
         with np.errstate(divide="ignore", invalid="ignore"):
-            eta = irls.link.apply(response.first_mean if mustart is None else arrays.vector(mustart, "mustart", len(x)))
+            eta = irls.link.apply(arrays.vector(mustart, "mustart", len(x)))
+    else:
+        eta = irls.first_eta
     outcome = irls.run(x, offset, eta, coef)
-    for doubt in _doubts(family, outcome):
+    for doubt in _doubts(family.name, outcome):
         warn(doubt)
     coef = with_aliased_missing(outcome.coef, outcome.solution)
     return GeneralizedFit(coef, outcome.point.mu, response.y, response.weights, design, outcome.solution, irls, outcome)

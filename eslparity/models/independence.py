@@ -13,7 +13,7 @@ from eslparity.models.boundary import Boundary, require_two_classes
 from eslparity.models.design import Columns
 from eslparity.models.discriminant import (
     Classes,
-    Prediction,
+    Classification,
     centred,
     classify,
     linear_log_density,
@@ -27,7 +27,7 @@ class IndependenceFit(Classes):
     variances: Floats
     _columns: Columns
 
-    def predict(self, X: ArrayLike, *, prior: ArrayLike | None = None, rng: RStream | None = None) -> Prediction:
+    def predict(self, X: ArrayLike, *, prior: ArrayLike | None = None, rng: RStream | None = None) -> Classification:
         centre, sd = self.prior @ self.means, np.sqrt(self.variances)
         standardised = self._columns.select(X) - centre
         standardised /= sd

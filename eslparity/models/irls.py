@@ -11,7 +11,7 @@ import numpy as np
 
 from eslparity.arrays import Floats
 from eslparity.errors import InputError
-from eslparity.models.families import Family, Response
+from eslparity.models.families import Family, Observations
 from eslparity.models.links import Link
 from eslparity.models.solver import Solution, least_squares, row_blocks
 
@@ -46,9 +46,14 @@ class Outcome:
 class Irls:
     family: Family
     link: Link
-    response: Response
+    response: Observations
     epsilon: float
     maxit: int
+
+    @property
+    @np.errstate(all="ignore")
+    def first_eta(self) -> Floats:
+        return self.link.apply(self.response.first_mean)
 
     @np.errstate(all="ignore")
     def at(self, eta: Floats) -> Point:

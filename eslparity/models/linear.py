@@ -15,15 +15,16 @@ from eslparity.errors import InputError, warn
 from eslparity.models import anova
 from eslparity.models.boundary import Boundary
 from eslparity.models.design import Design, column_names
+from eslparity.models.formatting import alone, p_values
 from eslparity.models.regression import (
-    Regression,
+    RegressionFit,
     checked_weights,
     frame,
     upper_probability,
     with_aliased_missing,
 )
 from eslparity.models.solver import least_squares, require_tolerance
-from eslparity.models.summary import Summary, summarise_linear
+from eslparity.models.summary import DIGITS, Summary, missing_lines, residual_lines, summarise
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -34,7 +35,7 @@ Interval = Literal["confidence", "prediction"]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class LinearFit(Regression):
+class LinearFit(RegressionFit):
     @property
     def residuals(self) -> Floats:
         return self.y - self.fitted
@@ -43,6 +44,18 @@ class LinearFit(Regression):
     def rss(self) -> float:
         # With no degree of freedom left the fit is exact, and what remains is rounding.
         return float(self.weights @ self.residuals**2) if self.df_residual else 0.0
+
+    @property
+    def deviance(self) -> float:
+        return self.rss
+
+    @property
+    def deviance_residuals(self) -> Floats:
+        return np.asarray(np.sqrt(self.weights) * self.residuals)
+
+    @property
+    def pearson_residuals(self) -> Floats:
+        return self.deviance_residuals
 
     @property
     def dispersion(self) -> float:
@@ -90,7 +103,15 @@ class LinearFit(Regression):
 
     @overload
     def predict(
-        self, X: Any = None, *, offset: ArrayLike | None = None, interval: Interval, level: float = 0.95
+        self,
+        X: Any = None,
+        *,
+        offset: ArrayLike | None = None,
+        interval: Interval | None = None,
+        level: float = 0.95,
+        weights: ArrayLike | None = None,
+        se_fit: bool = False,
+        type: Literal["response", "terms"] = "response",
     ) -> "pd.DataFrame": ...
 
     def predict(
@@ -100,20 +121,35 @@ class LinearFit(Regression):
         offset: ArrayLike | None = None,
         interval: Interval | None = None,
         level: float = 0.95,
+        weights: ArrayLike | None = None,
+        se_fit: bool = False,
+        type: Literal["response", "terms"] = "response",
     ) -> "Floats | pd.DataFrame":
-        """With an `interval`, the columns fit, lwr and upr. A future observation has weight 1."""
+        """A table with an `interval` (fit, lwr, upr), with `se_fit` (fit, se_fit), or of `terms`.
+
+        `weights` are those of the future observations: by default 1, or the fit's own for its own rows.
+        """
+        arrays.one_of(type, "type", ("response", "terms"))
         x, fit = self._linear_predictor(X, offset)
-        if interval is None:
-            return fit
-        arrays.one_of(interval, "interval", ("confidence", "prediction"))
-        with np.errstate(divide="ignore"):
-            own_noise = 0.0 if interval == "confidence" else 1 / self.weights if X is None else 1.0
-        reach = self._t_quantile(level) * self.sigma * np.sqrt(self._unscaled_variance(x) + own_noise)
-        return frame({"fit": fit, "lwr": fit - reach, "upr": fit + reach})
+        if type == "terms":
+            return self._by_term(x, bool(se_fit or interval))
+        columns = {"fit": fit}
+        if interval is not None:
+            arrays.one_of(interval, "interval", ("confidence", "prediction"))
+            future = self.weights if X is None and weights is None else checked_weights(weights, len(x))
+            with np.errstate(divide="ignore"):
+                own_noise = 0.0 if interval == "confidence" else 1 / future
+            reach = self._t_quantile(level) * self.sigma * np.sqrt(self._unscaled_variance(x) + own_noise)
+            columns |= {"lwr": fit - reach, "upr": fit + reach}
+        if se_fit:
+            columns["se_fit"] = self._se_fit(x)
+        return frame(columns) if len(columns) > 1 else fit
 
     def anova(self, *others: "LinearFit") -> "pd.DataFrame":
         """The sequential table of this fit, or the comparison of it with `others`."""
-        return anova.between((self, *others)) if others else anova.sequential(self)
+        if others:
+            return anova.between((self, *others), ("Res.Df", "RSS", "Df", "Sum of Sq"), "F")
+        return anova.of_variance(self)
 
     def boundary(self, cut: float = 0.5) -> Boundary:
         """Where the fit equals `cut`. For two class codes, cut at their midpoint."""
@@ -122,7 +158,15 @@ class LinearFit(Regression):
     def summary(self) -> Summary:
         if self.dispersion <= _ROUNDING_ONLY * np.mean(self.fitted**2):
             warn("essentially perfect fit: summary may be unreliable")
-        return summarise_linear(self)
+        sigma = alone(float(f"{self.sigma:.{DIGITS}g}"), 7)
+        lines = [f"Residual standard error: {sigma} on {self.df_residual} degrees of freedom", *missing_lines(self)]
+        if self._df_model:
+            lines += [
+                f"Multiple R-squared:  {self.r_squared:5.4g},\tAdjusted R-squared:  {self.adj_r_squared:5.4g}",
+                f"F-statistic: {self.f_statistic:5.4g} on {self._df_model} and {self.df_residual} DF,"
+                f"  p-value: {p_values([self.f_p_value], DIGITS)[0]}",
+            ]
+        return summarise(self, "lm", "", residual_lines(self), lines)
 
     @property
     def _estimates_dispersion(self) -> bool:

@@ -11,21 +11,24 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from eslparity import arrays
 from eslparity.arrays import Floats, Ints
 from eslparity.errors import InputError, warn
 from eslparity.models.boundary import Boundary, require_two_classes
 from eslparity.models.design import Design
 from eslparity.models.discriminant import (
     Classes,
+    Classification,
     Estimator,
-    Prediction,
     centred,
     classify,
     linear_log_density,
     lost_per_class,
     summarise_classes,
 )
+from eslparity.models.named import Named
 from eslparity.models.solver import require_tolerance, triangular_factor
+from eslparity.models.summary import Summary, matrix_lines
 from eslparity.rng import RStream
 
 SINGULAR = 1e-4
@@ -43,16 +46,31 @@ class LdaFit(Classes):
     _design: Design
     _codes: Ints
 
-    def predict(self, X: Any = None, *, prior: ArrayLike | None = None, rng: RStream | None = None) -> Prediction:
-        """With `rng`, ties are settled as R settles them; without, the first level wins."""
+    def predict(
+        self, X: Any = None, *, prior: ArrayLike | None = None, dimen: int | None = None, rng: RStream | None = None
+    ) -> Classification:
+        """By the first `dimen` directions. With `rng`, ties are settled as R settles them; without, the first wins."""
         shares = self._prior(prior)
         centre = shares @ self.means
-        scores = (self._design.new_rows(X) - centre) @ self.scaling
-        log_density = linear_log_density(scores, (self.means - centre) @ self.scaling)
+        scaling = self.scaling if dimen is None else self.scaling[:, : arrays.whole(dimen, "dimen", 1)]
+        scores = (self._design.new_rows(X) - centre) @ scaling
+        log_density = linear_log_density(scores, (self.means - centre) @ scaling)
         return classify(log_density, shares, self.levels, rng, scores)
 
+    def summary(self) -> Summary:
+        """What R prints for the fit."""
+        directions = [f"LD{j + 1}" for j in range(len(self.svd))]
+        lines = ["", "Coefficients of linear discriminants:", *matrix_lines(self.names, directions, self.scaling)]
+        if len(directions) > 1:
+            lines += [
+                "",
+                "Proportion of trace:",
+                str(Named.of(self.svd**2 / (self.svd @ self.svd), directions).round(4)),
+            ]
+        return self._summary("lda", self._design.formula, lines)
+
     @np.errstate(divide="ignore", invalid="ignore")
-    def leave_one_out(self, *, rng: RStream | None = None) -> Prediction:
+    def leave_one_out(self, *, rng: RStream | None = None) -> Classification:
         """Each row as classified by the fit to all others, with the priors kept: R's `CV = TRUE`.
 
         A row without which its class is empty, or the covariance loses rank, gets NaN and no label.

@@ -17,23 +17,31 @@ from eslparity.models.search import Pairs, candidates
 _SLACK = 1 + 1e-4
 
 
-def neighbours(train: Floats, test: Floats, k: int) -> Iterator[Pairs]:
-    """Batches of (query, training row). All the pairs of a query are in one batch."""
-    for queries, rows in candidates(train, test, k, _SLACK):
+def neighbours(train: Floats, test: Floats | None, k: int) -> Iterator[Pairs]:
+    """Batches of (query, training row). All the pairs of a query are in one batch.
+
+    With no `test`, each training row is a query, and no neighbour of its own.
+    """
+    points = train if test is None else test
+    for queries, rows in candidates(train, points, k + (test is None), _SLACK):
+        if test is None:
+            queries, rows = queries[queries != rows], rows[queries != rows]
         distinct, starts, counts = np.unique(queries, return_index=True, return_counts=True)
         counted = np.ones(len(rows), dtype=bool)
         for query, start, count in zip(*(each[counts > k] for each in (distinct, starts, counts)), strict=True):
             crowd = slice(start, start + count)
-            counted[crowd] = _counted_among(rows[crowd], train, test[query], k)
+            counted[crowd] = _counted_among(rows[crowd], train, points[query], k, [query] * (test is None))
         yield queries[counted], rows[counted]
 
 
-def _counted_among(rows: Ints, train: Floats, query: Floats, k: int) -> np.ndarray:
+def _counted_among(rows: Ints, train: Floats, query: Floats, k: int, barred: list[int]) -> np.ndarray:
     distances = _squared_distances(train[rows], query)
     kth = np.partition(distances, k - 1)[k - 1]
     near = distances <= kth * _SLACK
     if near.sum() > 2 * k - 1 and distances[near].max() > kth:
-        near &= np.isin(rows, _shortlist(_squared_distances(train, query), k))
+        every = _squared_distances(train, query)
+        every[barred] = np.inf
+        near &= np.isin(rows, _shortlist(every, k))
     return np.asarray(near)
 
 

@@ -12,8 +12,8 @@ from eslparity.errors import InputError
 from eslparity.models.design import Design
 from eslparity.models.discriminant import (
     Classes,
+    Classification,
     Estimator,
-    Prediction,
     classify,
     lost_per_class,
     summarise_classes,
@@ -21,6 +21,7 @@ from eslparity.models.discriminant import (
 from eslparity.models.labels import Labels
 from eslparity.models.linear import ALIASING
 from eslparity.models.solver import drop_aliased, triangular_factor
+from eslparity.models.summary import Summary
 from eslparity.rng import RStream
 
 _LEAST_VOLUME = 1e-10  # R's floor on the share of a determinant that leaving out a row may leave
@@ -35,13 +36,13 @@ class QdaFit(Classes):
     _design: Design
     _codes: Ints
 
-    def predict(self, X: Any = None, *, prior: ArrayLike | None = None, rng: RStream | None = None) -> Prediction:
+    def predict(self, X: Any = None, *, prior: ArrayLike | None = None, rng: RStream | None = None) -> Classification:
         """With `rng`, ties are settled as R settles them; without, the first level wins."""
         distances = self._distances(self._design.new_rows(X))
         return classify(-(distances + self.log_determinants) / 2, self._prior(prior), self.levels, rng)
 
     @np.errstate(divide="ignore", invalid="ignore")
-    def leave_one_out(self, *, rng: RStream | None = None) -> Prediction:
+    def leave_one_out(self, *, rng: RStream | None = None) -> Classification:
         """Each row as classified by the fit to all others, with the priors kept: R's `CV = TRUE`."""
         # Only the row's own class changes, by the rank-one update that LdaFit.leave_one_out explains.
         distances = self._distances(self._design.matrix)
@@ -50,6 +51,10 @@ class QdaFit(Classes):
         volume, rescale = np.maximum(1 - c * distances[own] / dof, _LEAST_VOLUME), (dof - 1) / dof
         distances[own] = distances[own] * c**2 * rescale / volume + np.log(volume) - len(self.names) * np.log(rescale)
         return classify(-(distances + self.log_determinants) / 2, self.prior, self.levels, rng)
+
+    def summary(self) -> Summary:
+        """What R prints for the fit."""
+        return self._summary("qda", self._design.formula, [])
 
     def _distances(self, x: Floats) -> Floats:
         """Squared Mahalanobis distances, a column a class."""

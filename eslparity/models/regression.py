@@ -13,14 +13,17 @@ from eslparity.arrays import Floats, Frozen
 from eslparity.errors import InputError, warn
 from eslparity.models.boundary import Boundary
 from eslparity.models.design import Design
+from eslparity.models.named import Named
 from eslparity.models.solver import Solution
 
 if TYPE_CHECKING:
     import pandas as pd
 
+_ROUNDING = 10 * np.finfo(float).eps
+
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Regression(Frozen, ABC):
+class RegressionFit(Frozen, ABC):
     coef: Floats
     """NaN for an aliased column."""
     fitted: Floats
@@ -28,6 +31,22 @@ class Regression(Frozen, ABC):
     weights: Floats
     _design: Design
     _solution: Solution
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "coef", Named.of(self.coef, self.names))
+        super().__post_init__()
+
+    @property
+    @abstractmethod
+    def deviance(self) -> float: ...
+
+    @property
+    @abstractmethod
+    def deviance_residuals(self) -> Floats: ...
+
+    @property
+    @abstractmethod
+    def pearson_residuals(self) -> Floats: ...
 
     @property
     @abstractmethod
@@ -74,7 +93,7 @@ class Regression(Frozen, ABC):
     @property
     def se(self) -> Floats:
         unscaled = np.hypot.reduce(np.abs(self._solution.inverse), axis=1)
-        return np.where(np.isnan(self.coef), np.nan, np.sqrt(self.dispersion) * unscaled)
+        return Named.of(np.where(np.isnan(self.coef), np.nan, np.sqrt(self.dispersion) * unscaled), self.names)
 
     @property
     def aic(self) -> float:
@@ -83,6 +102,48 @@ class Regression(Frozen, ABC):
     @property
     def leverages(self) -> Floats:
         return self._solve_weights * self._unscaled_variance(self._design.matrix)
+
+    @property
+    @np.errstate(divide="ignore", invalid="ignore")
+    def rstandard(self) -> Floats:
+        """NaN for a row of weight 0 or of leverage 1, like `rstudent` and `cooks_distance`."""
+        return np.asarray(self.deviance_residuals / np.sqrt(self.dispersion * self._spare))
+
+    @property
+    @np.errstate(divide="ignore", invalid="ignore")
+    def rstudent(self) -> Floats:
+        """Each residual against the fit to the other rows. For a glm that is Williams's one-step approximation."""
+        own, spare = self.deviance_residuals, self._spare
+        left_out = np.sign(own) * np.sqrt(own**2 + (1 - spare) / spare * self.pearson_residuals**2)
+        if not self._studentises:
+            return np.asarray(left_out)
+        variance = (self.deviance - own**2 / spare) / (self.df_residual - 1 or np.nan)
+        return np.asarray(left_out / np.sqrt(variance))
+
+    @property
+    @np.errstate(divide="ignore", invalid="ignore")
+    def cooks_distance(self) -> Floats:
+        spare = self._spare
+        return np.asarray((self.pearson_residuals / spare) ** 2 * self.leverages / (self.dispersion * self.rank))
+
+    @property
+    def vif(self) -> Floats:
+        """For each term, as `car::vif`. A term of several columns gets Fox and Monette's generalised factor."""
+        first = int(self._design.intercept)
+        owners = np.array(self._design.terms[first:], dtype=object)
+        if self.rank < len(self.coef):
+            raise InputError("there are aliased coefficients in the model, whose inflation is infinite. Drop them.")
+        if len(terms := list(dict.fromkeys(owners))) < 2:
+            raise InputError("model contains fewer than 2 terms, so none can inflate another. Add a term.")
+        root = self._solution.inverse[first:]
+        root = root / np.linalg.norm(root, axis=1, keepdims=True)
+
+        def log_volume(rows: Floats) -> float:
+            """The log-determinant of these estimates' correlations."""
+            return float(2 * np.log(np.abs(np.diag(np.linalg.qr(rows.T, mode="r")))).sum())
+
+        logs = [log_volume(root[owners == term]) + log_volume(root[owners != term]) for term in terms]
+        return Named.of(np.exp(np.subtract(logs, log_volume(root))), terms)
 
     @property
     def table(self) -> "pd.DataFrame":
@@ -103,6 +164,29 @@ class Regression(Frozen, ABC):
     @property
     def _parameters(self) -> int:
         return self.rank + self._estimates_dispersion
+
+    @property
+    def _studentises(self) -> bool:
+        return self._estimates_dispersion
+
+    @property
+    def _spare(self) -> Floats:
+        """1 - leverage."""
+        spare = 1 - self.leverages
+        return np.where((self.weights > 0) & (spare > _ROUNDING), spare, np.nan)
+
+    def _se_fit(self, x: Floats) -> Floats:
+        return np.asarray(np.sqrt(self.dispersion * self._unscaled_variance(x)))
+
+    def _by_term(self, x: Floats, with_errors: bool) -> "pd.DataFrame":
+        """What each term adds to the linear predictor, beyond its mean over the fitted rows."""
+        if with_errors:
+            raise InputError('type="terms" gives no standard errors or intervals. Ask for those of the whole fit.')
+        design = self._design
+        parts = (x - design.matrix.mean(axis=0) * design.intercept) * np.nan_to_num(self.coef)
+        owners = np.array(design.terms, dtype=object)
+        terms = dict.fromkeys(design.terms[int(design.intercept) :])
+        return frame({term: parts[:, owners == term].sum(axis=1) for term in terms}, range(len(x)))
 
     def _unscaled_variance(self, x: Floats) -> Floats:
         """x (X'WX)^-1 x' for each row x."""

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 SCHEMA = 1
 
-Way = Literal["r", "analytic", "property"]
+Way = Literal["r", "analytic", "property", "peer"]
 Status = Literal["pass", "fail", "excused", "skipped", "error"]
 Severity = Literal["mistake", "error", "note"]
 

@@ -7,7 +7,7 @@ same size. This covers what no condition number sees: a rank or a stopping rule 
 Another order of the rows changes no input at all, and stirs the rounding of long sums more than a nudge does.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import Any
 
@@ -20,25 +20,29 @@ from eslparity.parity.alignment import MisalignedError, align
 from eslparity.parity.case import Answer, Case, Source
 from eslparity.parity.comparisons import is_numeric, unequal
 
+MOVES_AS_MUCH = "'s own answer moves as much when the inputs change in their last bit"
+
+
+def is_within_reach(actual: Any, original: Any, nudged: Iterable[Any]) -> bool:
+    """Whether `actual` is no farther from `original` than the answers for nudged inputs make reasonable."""
+    reach = np.max(np.broadcast_arrays(*(_gaps(other, original) for other in nudged)), axis=0)
+    # An element that stood still may still differ by rounding.
+    rounding = tolerance.ROUNDING * np.nan_to_num(_gaps(np.zeros(np.shape(original)), original), posinf=0)
+    return bool(reach.any() and (_gaps(actual, original) <= tolerance.WOBBLE_FACTOR * reach + rounding).all())
+
 
 class Wobble:
     def __init__(self, case: Case, source: Source) -> None:
         self._case = case
         self._source = source
-        self._excuse = f"{source.name}'s own answer moves as much when the inputs change in their last bit"
+        self._excuse = source.name + MOVES_AS_MUCH
 
     def excuse(self, name: str, actual: Any) -> str | None:
         """Why `actual` is as good an answer for the quantity as the source's, if it is."""
         if self.excuse_refusal():
             return self._excuse
         original, *others = (answer.values.get(name) for answer in self._answers)
-        if original is None:
-            return None
-        reach = np.max(np.broadcast_arrays(*(_gaps(other, original) for other in others)), axis=0)
-        gap = _gaps(actual, original)
-        # An element that stood still may still differ by rounding.
-        rounding = tolerance.ROUNDING * np.nan_to_num(_gaps(np.zeros(np.shape(original)), original), posinf=0)
-        return self._excuse if reach.any() and (gap <= tolerance.WOBBLE_FACTOR * reach + rounding).all() else None
+        return self._excuse if original is not None and is_within_reach(actual, original, others) else None
 
     def excuse_refusal(self) -> str | None:
         undecided = len({answer.refusal is None for answer in self._answers}) == 2

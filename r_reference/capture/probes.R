@@ -6,11 +6,8 @@
 FAILED <- new.env()
 
 attach_probes <- function() {
-  attach_probe("stats", "lm", after = after_lm)
-  attach_probe("stats", "glm", after = after_glm)
-  attach_probe("stats", "predict.lm", after = after_predict_lm)
-  attach_probe("stats", "predict.mlm", after = after_predict_lm)
-  attach_probe("stats", "predict.glm", before = quote(.inner <- NULL), after = after_predict_glm)
+  attach_model_probes()
+  attach_link_probes()
   attach_probe("stats", "anova.lmlist", after = after_anova)
   attach_probe("stats", "anova.glmlist", before = quote(.entry <- object), after = after_anova)
   attach_probe("base", "set.seed", before = on_entry(before_seeding))
@@ -21,27 +18,6 @@ attach_probes <- function() {
   attach_probe("graphics", "plot.xy", after = after_plot_xy)
   attach_probe("graphics", "abline", after = after_abline)
   attach_probe("graphics", "segments", after = after_segments)
-
-  # These overwrite their inputs and draw at random, so they are read on entry. Their arguments are forced
-  # in the order in which the function itself would force them.
-  when_loaded("MASS", function() {
-    for (model in c("lda", "qda")) {
-      attach_probe(
-        "MASS", paste0(model, ".default"),
-        before = on_entry(keep_x, "x", "grouping"), after = after_discriminant(model)
-      )
-      attach_probe(
-        "MASS", paste0("predict.", model),
-        before = on_entry(keep_newdata, "object"), after = after_predict_discriminant(model)
-      )
-    }
-    attach_probe("MASS", "mvrnorm", on_entry(keep_seed, "mu", "Sigma", "n"), after_mvrnorm)
-  })
-  when_loaded("class", function() {
-    attach_probe("class", "knn", on_entry(keep_seed, "train", "test", "cl", "k"), after_knn("knn"))
-    attach_probe("class", "knn.cv", on_entry(keep_seed, "train", "cl", "k"), after_knn("knn.cv"))
-    attach_probe("class", "knn1", on_entry(keep_seed, "train", "test", "cl"), after_knn("knn1"))
-  })
   when_loaded("ggplot2", function() attach_probe("ggplot2", "geom_abline", after = after_geom_abline))
 }
 
@@ -64,7 +40,9 @@ attach_probe <- function(package, name, before = NULL, after = NULL) {
       on_exit <- if (!is.null(after)) {
         bquote(on.exit(.(on_return)(.(after), environment(), returnValue(.(FAILED)), sys.nframe()), add = TRUE))
       }
-      body <- as.call(list(quote(`{`), before, on_exit, .Internal(bodyCode(original))))
+      has_own_exit <- "on.exit" %in% all.names(body(original))
+      code <- if (has_own_exit) adding_on_exit(body(original)) else .Internal(bodyCode(original))
+      body <- as.call(list(quote(`{`), before, on_exit, code))
       replace_function(package, name, as.function(c(formals(original), body), environment(original)))
     },
     error = function(problem) {
@@ -72,6 +50,17 @@ attach_probe <- function(package, name, before = NULL, after = NULL) {
       emit("unchecked", what = name, line = NULL, reason = reason)
     }
   )
+}
+
+# A function's own on.exit would otherwise displace ours.
+adding_on_exit <- function(code) {
+  if (head_of(code) == "on.exit") {
+    code <- match.call(args(on.exit), code)
+    code$add <- TRUE
+  } else if (head_of(code) %in% c("{", "if")) {
+    for (i in which(vapply(as.list(code), is.call, NA))) code[[i]] <- adding_on_exit(code[[i]])
+  }
+  code
 }
 
 on_return <- function(probe, frame, value, depth) {
@@ -105,11 +94,16 @@ replace_function <- function(package, name, replacement) {
   }
 }
 
-keep_seed <- function(frame, depth) list(seed = current_seed())
-
-keep_x <- function(frame, depth) list(x = frame$x, seed = current_seed())
-
-keep_newdata <- function(frame, depth) {
-  newdata <- if (is_given("newdata", frame)) frame$newdata
-  list(newdata = newdata, seed = current_seed())
+attach_link_probes <- function() {
+  remembering <- function(what, is_link, fit, values) {
+    function(frame, value, depth) {
+      if (is_link(frame, value)) remember_link(visit(what, depth), fit(frame, value), values(value))
+    }
+  }
+  fitted <- remembering("link", function(frame, value) TRUE, function(frame, value) value, function(x) x$linear.predictors)
+  attach_probe("stats", "glm", after = fitted)
+  on_link <- function(frame, value) inherits(frame$object, "glm") && frame$type == "link"
+  attach_probe("stats", "predict.glm", after = remembering("links", on_link, function(frame, value) frame$object, estimate_in))
+  direct <- function(frame, value) inherits(frame$object, "glm") && frame$type == "response" && is.null(run$opaque)
+  attach_probe("stats", "predict.lm", after = remembering("links", direct, function(frame, value) frame$object, estimate_in))
 }

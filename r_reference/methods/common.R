@@ -36,24 +36,14 @@ fit_to_arrays <- function(fitter, x, y, offset, intercept, options) {
   do.call(fitter, c(list(reformulate(terms, "y", intercept), data = frame), options))
 }
 
-# A column of summary()'s table, with NA for the aliased coefficients that it leaves out.
-table_column <- function(summary, column) {
-  values <- ifelse(summary$aliased, NA_real_, 0)
-  values[!summary$aliased] <- summary$coefficients[, column]
-  values
-}
-
-coefficient_quantities <- function(fit, summary) {
-  list(
-    coef = coef(fit), se = table_column(summary, 2), statistic = table_column(summary, 3),
-    p_value = table_column(summary, 4), vcov = unname(vcov(fit)), fitted = unname(fitted(fit)),
-    df_residual = df.residual(fit), loglik = as.numeric(logLik(fit)), aic = AIC(fit), bic = BIC(fit)
-  )
-}
-
 # Labels are drawn from the stream where they tie, so the next uniform shows that as many draws were taken.
 with_stream <- function(seed, quantities) {
   set.seed(if (is.null(seed)) 1 else seed)
   force(quantities)
   if (is.null(seed)) quantities else c(quantities, list(next_uniform = runif(1)))
 }
+
+# For a probe's `unsupported`: the first of the named things that applies, if any does.
+not_recomputed <- function(things) if (any(things)) paste("eslparity does not recompute", names(which(things))[1L])
+
+examine_prediction <- function(site, frame, value) examine_arguments("predict", site, frame, value)

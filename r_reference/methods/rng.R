@@ -7,3 +7,14 @@ answer_rng <- function(seed, draws, sample_kind = "rejection") {
 }
 
 mvrnorm_rows <- function(n, mu, sigma) matrix(MASS::mvrnorm(n, mu, sigma), n)
+
+probes_mvrnorm <- list(list(
+  package = "MASS", name = "mvrnorm", kind = "call", method = "mvrnorm", forces = c("mu", "Sigma", "n"),
+  describe = function(frame, value, entry) {
+    settings <- list(
+      n = frame$n, mu = as.double(frame$mu), sigma = as.matrix(frame$Sigma) + 0,
+      empirical = as.logical(frame$empirical), seed = entry$seed
+    )
+    list(settings = settings, answer = list(draws = matrix(value, frame$n), stream = current_seed()))
+  }
+))

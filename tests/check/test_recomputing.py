@@ -2,6 +2,7 @@
 
 import threading
 from dataclasses import replace
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -41,9 +42,8 @@ def test_right_models_pass(transcript):
     [
         ("lm", lambda lm: lambda x, y, **k: lm(x, y * (1 + 1e-7), **k), {"lm", "predict.lm"}),
         ("glm", lambda glm: lambda x, y, **k: glm(x, y, **k | {"maxit": 2}), {"glm", "predict.glm"}),
-        ("glm", lambda glm: lambda *_, **__: 1 / 0, {"glm", "predict.glm"}),
         ("lda", lambda lda: lambda *a, **k: lda(*a, **k | {"method": "mle"}), {"lda", "predict.lda"}),
-        ("qda", lambda qda: lambda x, g, _, **k: qda(x, g, [0.5, 0.5], **k), {"qda", "predict.qda"}),
+        ("qda", lambda qda: lambda x, g, **k: qda(x, g, [0.5, 0.5], **k), {"qda", "predict.qda"}),
         ("knn", lambda knn: lambda *a, rng=None: knn(*a), {"knn"}),
     ],
 )
@@ -53,6 +53,15 @@ def test_a_wrong_python_model_turns_the_check_red(transcript, monkeypatch, model
     assert {check.function for check in result.mismatches} == red
     assert result.status == "mismatch"
     assert not ScriptsReport.of([result]).ok
+
+
+@pytest.mark.parametrize("failure", [MemoryError, ZeroDivisionError])
+def test_our_own_failure_is_never_a_mismatch(transcript, monkeypatch, failure):
+    monkeypatch.setattr(models, "glm", Mock(side_effect=failure))
+    result = judge(transcript)
+    assert result.mismatches == []
+    assert {check.function for check in result.unchecked} == {"glm", "predict.glm"}
+    assert result.unchecked[0].message == f"not checked: eslparity failed: {failure.__name__}"
 
 
 def test_wrong_draws_are_not_excused_as_a_choice_of_eigenvectors(transcript, monkeypatch):

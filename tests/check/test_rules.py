@@ -29,7 +29,9 @@ def test_findings_are_exactly_the_marks(case, path):
     result = case(path.name)
     assert {(each.line, each.severity, each.code) for each in result.findings} == marks(path)
     assert result.checks
-    assert result.mismatches == result.unchecked == []
+    assert result.mismatches == []
+    incomparable = {line for line, _, code in marks(path) if code == "anova-different-responses"}
+    assert [check for check in result.unchecked if check.line not in incomparable] == []
 
 
 def test_every_rule_has_a_marked_case():

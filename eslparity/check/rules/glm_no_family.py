@@ -10,7 +10,13 @@ CODE = "glm-no-family"
 
 def find(trace: Trace) -> Iterator[Flag]:
     for fit in trace.fits:
-        if fit.model == "glm" and not fit.facts["family_given"] and fit.classes is not None:
+        if (
+            fit.model
+            and fit.model.iterates
+            and fit.model.has_family
+            and "family" not in fit.settings
+            and fit.classes is not None
+        ):
             yield Flag(
                 CODE,
                 "note",

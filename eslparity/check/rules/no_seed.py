@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from eslparity import models
 from eslparity.check.flags import Flag
 from eslparity.check.trace import Trace
 from eslparity.check.trace.calls import Prediction
@@ -20,7 +19,7 @@ def find(trace: Trace) -> Iterator[Flag]:
     draws += [
         (prediction, "knn() settles tied votes at random")
         for prediction in trace.predictions
-        if prediction.facts.get("seeded") is False and _has_tied_votes(prediction)
+        if not prediction.seeded and _has_tied_votes(prediction)
     ]
     if draws:
         first, what = min(draws, key=lambda draw: draw[0].order)
@@ -29,11 +28,11 @@ def find(trace: Trace) -> Iterator[Flag]:
 
 
 def _has_tied_votes(prediction: Prediction) -> bool:
-    assert prediction.fit
-    assert prediction.test
-    rows, k = prediction.fit.rows, prediction.fit.settings["k"]
+    fit, test = prediction.fit, prediction.test
+    if not (fit and fit.model and fit.model.uses_neighbours):
+        return False
     try:
-        shares = models.knn(rows.X, prediction.test.X, rows.y, int(k)).shares
+        vote = fit.model.fitted(fit.inputs()).values({"new": test and test.X}, ("shares",))
     except InputError:
         return False
-    return bool((np.sum(shares == shares.max(axis=1, keepdims=True), axis=1) > 1).any())
+    return bool((np.sum(vote["shares"] == vote["shares"].max(axis=1, keepdims=True), axis=1) > 1).any())

@@ -92,15 +92,15 @@ def read_fit(fit: Fit, plot: Drawing) -> Iterator[Reading]:
     if plot.vertical is not None:
         if two_classes and x.shape[1] == 1:
             yield _cut_point(fit, coef, x, y)
-    elif fit.model != "lda":
+    elif "coef" in fit.answer:
         yield from _regression(fit, coef, x, y, plot)
 
 
 def _coefficients(fit: Fit) -> Floats | None:
     """With the intercept first. For lda, those of the first discriminant, which is 0 midway between the means."""
-    if fit.model in ("lm", "glm"):
-        return vector(fit.answer["coef"]) if fit.facts["intercept"] and fit.rows.features else None
-    if fit.model != "lda" or fit.facts["leave_one_out"]:
+    if fit.model and fit.model.has_coefficients and "coef" in fit.answer:
+        return vector(fit.answer["coef"]) if fit.has_intercept and fit.rows.features else None
+    if "scaling" not in fit.answer:
         return None
     direction = fit.answer["scaling"][:, 0]
     return np.array([-fit.answer["means"].mean(axis=0) @ direction, *direction])
@@ -109,7 +109,7 @@ def _coefficients(fit: Fit) -> Floats | None:
 def _cuts(fit: Fit) -> list[float]:
     """The values of the linear predictor at the boundary."""
     assert fit.classes is not None
-    if fit.model == "lda":
+    if "scaling" in fit.answer:
         prior, means = fit.answer["prior"], fit.answer["means"] @ fit.answer["scaling"][:, 0]
         # Many courses draw the boundary for equal priors, or through the overall mean.
         return [-np.log(prior[1] / prior[0]) / (means[1] - means[0]), 0.0, prior @ means - means.mean()]

@@ -79,9 +79,8 @@ def _is_on_a_scale(x: Floats) -> bool:
 
 
 def _effect(fit: Fit, column: int, trace: Trace) -> str:
-    if fit.model == "knn":
-        prediction = next(each for each in trace.predictions if each.fit is fit)
-        assert prediction.test
+    prediction = next((each for each in trace.predictions if each.fit is fit), None)
+    if fit.model and fit.model.uses_neighbours and prediction and prediction.test:
         with_it = labels_from(fit, fit.rows.X, prediction.test.X)
         without = labels_from(fit, np.delete(fit.rows.X, column, 1), np.delete(prediction.test.X, column, 1))
         if with_it is not None and without is not None and (with_it != without).any():

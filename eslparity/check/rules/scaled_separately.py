@@ -9,7 +9,7 @@ from eslparity.arrays import Floats
 from eslparity.check.flags import Flag, in_most_calls, labels_change, mistake_if
 from eslparity.check.refit import labels_from
 from eslparity.check.trace import Trace
-from eslparity.check.trace.calls import Prediction
+from eslparity.check.trace.calls import Call, Prediction
 from eslparity.check.trace.observations import Scaling
 
 CODE = "scaled-separately"
@@ -19,7 +19,7 @@ _FEWEST_ROWS = 4
 
 
 def find(trace: Trace) -> Iterator[Flag]:
-    if any(draw["empirical"] for draw in trace.draws):
+    if any(call.settings.get("empirical") for call in trace.all(Call)):
         return iter(())  # such draws are standardised by construction
     return in_most_calls(trace.predictions, lambda prediction: _examine(prediction, trace))
 

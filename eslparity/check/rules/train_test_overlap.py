@@ -73,7 +73,8 @@ def _is_meant_as_new(overlap: _Overlap, trace: Trace) -> bool:
         return not re.search(r"\[\s*[-!]|!=", prediction.named) and not _TRAINING.search(prediction.named)
     # Two samples that each have rows of their own were drawn to be different.
     partly = overlap.shared < len(prediction.test.X) and not overlap.covers_training and not resampled
-    return partly and (prediction.fit.model == "knn" or bool(_HELD_OUT.search(target)))
+    model = prediction.fit.model
+    return partly and (bool(model and model.uses_neighbours) or bool(_HELD_OUT.search(target)))
 
 
 def _definition(prediction: Prediction, trace: Trace) -> str:
@@ -102,12 +103,12 @@ def _overlap(prediction: Prediction) -> _Overlap | None:
     fit, test = prediction.fit, prediction.test
     if fit is None or test is None or prediction.ignored or not len(test.X):
         return None
-    with_response = test.y is not None and np.ndim(test.y) == np.ndim(fit.rows.y) == 1
+    with_response = all(rows.y is not None and rows.y.ndim == 1 for rows in (test, fit.rows))
     train_keys, test_keys = _keys(fit.rows, with_response), _keys(test, with_response)
     if set(test_keys).isdisjoint(train_keys):
         return None
     # Without responses, equal rows in equal order may be a fixed design with fresh noise.
-    if not with_response and fit.model in ("lm", "glm") and train_keys == test_keys:
+    if not with_response and _is_regression(fit) and train_keys == test_keys:
         return None
     frequency = Counter(train_keys)
     covers = frequency.keys() <= set(test_keys)
@@ -131,11 +132,15 @@ def _overlap(prediction: Prediction) -> _Overlap | None:
     return _Overlap(prediction, sum(key in frequency for key in test_keys), float(chance), covers)
 
 
+def _is_regression(fit: Fit) -> bool:
+    return fit.model.task == "regression" if fit.model else not isinstance(fit.rows.y, pd.Categorical)
+
+
 def _can_tell_rows_apart(fit: Fit) -> bool:
     """Whether equal predictors point to one observation, and not to a designed value or a point of a grid."""
     columns = [np.unique(fit.rows.X[:, j]) for j in fit.rows.features]
     varied = [values for values in columns if len(values) >= 10]
-    if fit.model not in ("lm", "glm"):
+    if not _is_regression(fit):
         return len(columns) >= 2 and bool(varied)
     if any("(" in fit.rows.columns[j] for j in fit.rows.features):
         return False  # the logarithms of designed values look like measurements

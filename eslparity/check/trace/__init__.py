@@ -19,7 +19,6 @@ RECORDS = statements.RECORDS | calls.RECORDS | observations.RECORDS
 class Trace:
     lines: list[str]
     events: list[Event] = field(default_factory=list)
-    draws: list[calls.Facts] = field(default_factory=list)
 
     def all(self, record: type[_Event]) -> list[_Event]:
         return [event for event in self.events if isinstance(event, record)]
@@ -48,8 +47,6 @@ def read_trace(lines: list[str], messages: Iterable[tuple[str, Any]], outputs: I
         sent |= {"order": order, "statement": statement}
         if kind in RECORDS:
             trace.events.append(read_record(RECORDS[kind], sent))
-        elif kind == "draw":
-            trace.draws.append(sent)
         else:
-            trace.events += calls.read_call(kind, sent, by_id)
+            trace.events.append(calls.read_call(kind, sent, by_id))
     return trace

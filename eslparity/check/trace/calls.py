@@ -1,6 +1,6 @@
 """The fits and predictions of a script, by any model."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -10,9 +10,9 @@ import pandas as pd
 
 from eslparity.arrays import Floats
 from eslparity.check.trace.events import Event, read_record, vector
+from eslparity.methods.model import Model
+from eslparity.methods.registry import all_models
 from eslparity.parity import Values
-
-Facts = dict[str, Any]
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,8 +22,7 @@ class Rows:
     X: Floats
     columns: list[str]
     names: list[str] | None = None
-    y: Any = None
-    """An array, or a Categorical."""
+    y: Floats | pd.Categorical | None = None
     offset: Floats | None = None
 
     @classmethod
@@ -53,18 +52,49 @@ class Rows:
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Fit(Event):
-    id: int = 0
-    """As R's `fit_id` gives it."""
+class Call(Event):
+    """A call of a function that a model stands for. One that is neither a fit nor a query has all it needs."""
+
     function: str
     """As the script calls it."""
-    rows: Rows
-    model: str = ""
-    """Empty if eslparity does not have it."""
+    method: str = ""
+    """The name of the model. Empty if eslparity does not have it."""
     settings: Values = field(default_factory=dict)
+    """The inputs of its case, other than rows."""
     answer: Values = field(default_factory=dict)
     """R's quantities, under the names that `verify` uses."""
-    facts: Facts = field(default_factory=dict)
+    evidence: Values = field(default_factory=dict)
+    """For the model's second look at a difference."""
+    unsupported: str = ""
+    """Why it cannot be recomputed."""
+    seeded: bool = True
+    """False if it may settle ties at random, and no seed had been set."""
+
+    @property
+    def model(self) -> Model | None:
+        return all_models().get(self.method)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Fit(Call):
+    id: int = 0
+    """As R's `fit_id` gives it."""
+    rows: Rows
+
+    @property
+    def has_intercept(self) -> bool:
+        """As the first column of its rows."""
+        return bool(self.settings.get("intercept")) and self.rows.columns[:1] == ["(Intercept)"]
+
+    def inputs(self, x: Floats | None = None) -> dict[str, Any]:
+        """Of its case, or of the same case with other columns `x`."""
+        assert self.model
+        rows = {"x": self.features_of(self.rows.X if x is None else x), "offset": self.rows.offset}
+        given = {**self.settings, **rows, self.model.response: self.rows.y}
+        return {name: value for name, value in given.items() if value is not None}
+
+    def features_of(self, x: Floats) -> Floats:
+        return x[:, int(self.has_intercept) :]
 
     @property
     def is_binomial(self) -> bool:
@@ -91,16 +121,22 @@ class IgnoredPredictor:
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Prediction(Event):
-    function: str
+class Query(Call):
+    """A question to a fit, such as `summary` or `confint`."""
+
     fit: Fit | None
     """None if the model was not captured."""
+    others: tuple[Fit | None, ...] = ()
+    """The fits that it is compared with."""
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Prediction(Query):
     test: Rows | None
     """None if no new rows were involved."""
     named: str = ""
     """The script's code for the new rows."""
     ignored: tuple[IgnoredPredictor, ...] = ()
-    facts: Facts = field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -125,16 +161,20 @@ RECORDS: dict[str, type[Event]] = {
 }
 
 
-def read_call(kind: str, sent: dict[str, Any], by_id: dict[int, Fit]) -> Iterator[Event]:
-    at: dict[str, Any] = {name: sent[name] for name in ("line", "statement", "order")}
-    at |= {"function": sent["what"], "facts": sent}
-    if kind in ("fit", "knn"):
-        model, rows = (sent["what"], sent) if kind == "fit" else ("knn", sent["train"])
-        described = {"id": sent.get("id", 0), "settings": sent["settings"], "answer": sent["answer"]}
-        fit = by_id[described["id"]] = Fit(**at, **described, model=model, rows=Rows.of(rows))
-        yield (fit)
-    if kind in ("prediction", "knn"):
-        test = Rows.of(sent["test"]) if "test" in sent else None
-        ignored = tuple(read_record(IgnoredPredictor, each) for each in sent.get("ignored") or ())
-        source = by_id.get(sent.get("fit", 0))
-        yield (Prediction(**at, fit=source, test=test, named=sent.get("named") or "", ignored=ignored))
+def read_call(kind: str, sent: Mapping[str, Any], by_id: dict[int, Fit]) -> Call:
+    """R refers to a fit by its id. `by_id` holds the fits so far."""
+    record = {"call": Call, "fit": Fit, "query": Query, "prediction": Prediction}[kind]
+    fields = {name: value for name, value in sent.items() if value is not None}
+    fields |= {name: dict(fields.get(name) or {}) for name in ("settings", "answer", "evidence")}
+    fields |= {name: Rows.of(fields[name]) for name in ("rows", "test") if name in fields}
+    fields["function"] = fields.pop("what")
+    if issubclass(record, Query):
+        fields["fit"] = by_id.get(fields.get("fit", 0))
+        fields["others"] = tuple(by_id.get(other) for other in fields.get("others", ()))
+    if record is Prediction:
+        fields.setdefault("test", None)
+        fields["ignored"] = tuple(read_record(IgnoredPredictor, each) for each in fields.get("ignored", ()))
+    call: Call = record(**fields)
+    if isinstance(call, Fit):
+        by_id[call.id] = call
+    return call

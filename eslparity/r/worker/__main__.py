@@ -78,6 +78,7 @@ def _run_script(
         base["sys.source"](str(path), code)
     callback = rinterface.rternalize(deliver)  # named, because R's handle does not keep it alive
     code["deliver"] = callback
+    code["run"]["methods_folder"] = rinterface.StrSexpVector([str(reference / "methods")])
     code["prepare"](trees.build_plain(receive()), _CONSOLE)
     ctypes.CDLL(situation.get_rlib_path(os.environ["R_HOME"], os.uname().sysname)).run_Rmainloop()
 
