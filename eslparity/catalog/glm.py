@@ -75,7 +75,8 @@ def _score_equations(source: Source, sample: Sample) -> Agreement:
     """At the maximum, and with no penalty, X'p = X'y."""
     case = _LOGIT.case(sample)
     x, y = case.inputs["x"], case.inputs["y"]
-    return same_moments(x, ask(source, case.changed(new=x), "predicted").values["predicted"], y, approximate=True)
+    answer = ask(source, case.changed(new=x), "predicted")
+    return same_moments(x, answer.values["predicted"], y, approximate=answer.approximate or True)
 
 
 ENTRY = Entry(

@@ -97,7 +97,7 @@ def carries_over(before: Answer, after: Answer, changes: Mapping[str, Callable[[
     return equal(after.values, expected, approximate=before.approximate)
 
 
-def equal(actual: Values, expected: Values, *, approximate: bool = False) -> Agreement:
+def equal(actual: Values, expected: Values, *, approximate: bool | float = False) -> Agreement:
     """To within rounding, beside the largest element of each quantity."""
     arrays = {name: np.asarray(value) for name, value in expected.items()}
     comparisons: Comparisons = {
@@ -108,7 +108,7 @@ def equal(actual: Values, expected: Values, *, approximate: bool = False) -> Agr
     return compare_values(actual, arrays, comparisons, approximate=approximate)
 
 
-def same_moments(x: Any, fitted: Any, y: Any, *, approximate: bool) -> Agreement:
+def same_moments(x: Any, fitted: Any, y: Any, *, approximate: bool | float) -> Agreement:
     """X'fitted = X'y, with the intercept among the columns."""
     columns = np.vstack([np.ones(len(y)), x.T])
     return equal({"moments": columns @ np.asarray(fitted)}, {"moments": columns @ y}, approximate=approximate)

@@ -100,6 +100,7 @@ KNN = Model(
     stands_for=("class::knn", "class::knn.cv", "class::knn1", "FNN::knn", "FNN::knn.cv"),
     second_look=_tied_votes,
     uses_neighbours=True,
+    tuned_by="k",
     like="knn",
     peer="neighbors.KNeighborsClassifier",
 )

@@ -81,6 +81,8 @@ class Model(Method):
     takes_formula: bool = False
     """`eslparity.formula` has a function of its name."""
 
+    tuned_by: Literal["k", "lam", "ncomp"] | None = None
+    """The input that holds its one tuning value: neighbours, a penalty or components."""
     like: str | None = None
     """Its name in `audit`, if it can be audited."""
     peer: str | None = None

@@ -47,8 +47,11 @@ class Answer:
     """Why the source holds that the case has no answer."""
     partial: bool = False
     """The source offers only some quantities. Otherwise a missing one is a failure."""
-    approximate: bool = False
-    """The source integrates or iterates to a stopping rule of its own, so rounding is not its only error."""
+    approximate: bool | float = False
+    """The source integrates or iterates to a stopping rule of its own, so rounding is not its only error.
+
+    A number is the relative difference that it is allowed.
+    """
 
 
 class Source(Protocol):

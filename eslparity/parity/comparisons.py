@@ -56,9 +56,11 @@ class Close:
         """For a sum of terms of size `scale`, which may cancel to nothing."""
         return cls(noise=np.multiply(scale, condition), scale=scale)
 
-    def approximate(self) -> "Close":
-        factor = max(tolerance.APPROXIMATION / self.relative, 1.0)
-        return replace(self, relative=self.relative * factor, noise=np.multiply(self.noise, factor))
+    def approximate(self, within: bool | float = True) -> "Close":
+        """To a relative difference of `within`, or by default of a stopping rule."""
+        wanted = tolerance.APPROXIMATION if within is True else within
+        relative = max(wanted, self.relative) if self.relative > tolerance.ROUNDING else wanted
+        return replace(self, relative=relative, noise=np.multiply(self.noise, max(wanted / self.relative, 1.0)))
 
     @np.errstate(invalid="ignore", divide="ignore", over="ignore")
     def judge(self, pair: Pair) -> Agreement:

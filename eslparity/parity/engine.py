@@ -85,7 +85,7 @@ def compare_values(
     comparisons: Comparisons | None = None,
     evidence: Wobble | None = None,
     *,
-    approximate: bool = False,
+    approximate: bool | float = False,
 ) -> Agreement:
     """The worst agreement over the quantities of `expected`."""
     if not expected:
@@ -113,13 +113,15 @@ def worst(agreements: Iterable[Agreement]) -> Agreement:
     return Agreement(status, digits, "; ".join(messages[:_SHOWN] + more))
 
 
-def _judge(actual: Any, expected: Any, comparison: Comparison | None, approximate: bool) -> Agreement:
+def _judge(actual: Any, expected: Any, comparison: Comparison | None, approximate: bool | float) -> Agreement:
     try:
         pair = align(actual, expected)
     except MisalignedError as problem:
         return Agreement("fail", None, str(problem))
     comparison = comparison or strictest_comparison(pair)
-    return (comparison.approximate() if approximate and isinstance(comparison, Close) else comparison).judge(pair)
+    if approximate and isinstance(comparison, Close):
+        comparison = comparison.approximate(approximate)
+    return comparison.judge(pair)
 
 
 def _excuse(evidence: Wobble, name: str, actual: Any, judge: Callable[[Any], Agreement]) -> str | None:
