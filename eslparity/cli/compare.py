@@ -1,6 +1,10 @@
 """`eslparity compare`."""
 
-from contextlib import ExitStack
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Literal
@@ -17,12 +21,13 @@ class Decimal(StrEnum):
 
 
 _MARKS: dict[Decimal, Literal[".", ","]] = {Decimal.POINT: ".", Decimal.COMMA: ","}
+_QUIET_SECONDS = 8.0
 
 
 def compare(
     data: Annotated[Path, typer.Argument(metavar="DATA", help="A table with a header: CSV, TSV or xlsx.")],
     formula: Annotated[str, typer.Option("--formula", metavar="F", help="As in R, such as 'y ~ x + factor(g)'.")],
-    model: Annotated[str, typer.Option("--model", metavar="lm|glm|lda|qda", help="The model to fit.")],
+    model: Annotated[str, typer.Option("--model", metavar="NAME", help="Such as lm, glm, lda or qda.")],
     family: Annotated[str | None, typer.Option(metavar="NAME", help="For glm, such as binomial or poisson.")] = None,
     link: Annotated[str | None, typer.Option(metavar="NAME", help="For glm, if not the family's default.")] = None,
     sheet: Annotated[str | None, typer.Option(metavar="NAME", help="Where several sheets have the columns.")] = None,
@@ -41,13 +46,15 @@ def compare(
     from eslparity.render import compare as render
     from eslparity.sources.live import LiveR
 
-    job = prepare(data, formula, model, family, link, sheet, None if decimal is None else _MARKS[decimal])
     with ExitStack() as stack:
+        announce = stack.enter_context(_progress(f"Reading {data}"))
+        job = prepare(data, formula, model, family, link, sheet, None if decimal is None else _MARKS[decimal])
+        announce("Starting R")
         try:
             r = LiveR(stack.enter_context(RSession()))
         except RNotInstalledError:
             r = None
-        report = run(job, r)
+        report = run(job, r, announce)
     finish(
         report,
         as_json=as_json,
@@ -55,3 +62,21 @@ def compare(
         show=lambda console: render.show(report, console),
         page=lambda: render.page(report),
     )
+
+
+@contextmanager
+def _progress(first: str) -> Iterator[Callable[[str], None]]:
+    """Quick work stays quiet. In long work, standard error says every few seconds which step is under way."""
+    steps, started, done = [first], time.monotonic(), threading.Event()
+
+    def report() -> None:
+        while not done.wait(_QUIET_SECONDS):
+            print(f"{steps[-1]} ({time.monotonic() - started:.0f} s so far)", file=sys.stderr, flush=True)
+
+    thread = threading.Thread(target=report)
+    thread.start()
+    try:
+        yield steps.append
+    finally:
+        done.set()
+        thread.join()

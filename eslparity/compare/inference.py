@@ -1,6 +1,7 @@
 """Causes of differences in what is derived from a fit: standard errors, p-values, AIC and R^2."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -10,6 +11,7 @@ from scipy import special, stats
 from eslparity.causes import Cause, agreement
 from eslparity.causes.codes import Refit, refitted
 from eslparity.causes.regressions import Regression
+from eslparity.methods.registry import model_of
 from eslparity.parity import Case, Comparisons, Values, tolerance
 from eslparity.sources.native import Native
 from eslparity.sources.peers import Statsmodels
@@ -25,7 +27,10 @@ _STOPPED = Cause(("stopping-rule",), "Run to full convergence the two agree: eac
 class Inference:
     """Explains statsmodels' answer, one quantity at a time."""
 
-    def __init__(self, case: Case, actual: Values, reference: Values, comparisons: Comparisons) -> None:
+    def __init__(
+        self, source: Statsmodels, case: Case, actual: Values, reference: Values, comparisons: Comparisons
+    ) -> None:
+        self._source = source
         self._case, self._actual, self._reference, self._comparisons = case, actual, reference, comparisons
 
     def explain(self, name: str, known: Mapping[str, Cause | None]) -> Cause | None:
@@ -33,7 +38,7 @@ class Inference:
         for cause, values in self._conventions(known) if name not in ("coef", "predicted") else ():
             if name in values and self._agree(name, self._actual, values):
                 return cause
-        if self._case.method.name != "glm":
+        if not model_of(self._case).has_family:
             return None
         for theirs, refits in ((self._converged, self._maxima), (self._actual, self._on_the_way)):
             for cause, values in refits:
@@ -46,29 +51,41 @@ class Inference:
 
     @cached_property
     def _converged(self) -> Values:
-        return Statsmodels(to_the_end=True).answer(self._case).values
+        return replace(self._source, to_the_end=True).answer(self._case).values
+
+    @cached_property
+    def _flipped(self) -> list[tuple[Cause, Case]]:
+        """The case with the other label as the success, if it has labels."""
+        y = self._case.inputs["y"]
+        if isinstance(y, pd.Categorical):
+            how = f"that models {y.categories[0]!r}, the first label,"
+            return [(refitted("response-flipped", how), self._case.changed(y=y.codes == 0))]
+        if self._source.logical_response:
+            return [(refitted("response-flipped", "that models FALSE"), self._case.changed(y=1 - y))]
+        return []
 
     @cached_property
     def _maxima(self) -> list[Refit]:
-        """Our fit at full convergence, also with the other label as the success, and with aliasing spread."""
-        cases = [(_STOPPED, self._case)]
-        if isinstance(y := self._case.inputs["y"], pd.Categorical):
-            flipped = refitted("response-flipped", f"that models {y.categories[0]!r}, the first label,")
-            cases.append((flipped, self._case.changed(y=y.codes == 0)))
+        """Our fit at full convergence, also flipped, and with aliasing spread."""
+        cases = [(_STOPPED, self._case), *self._flipped]
         maxima = [(cause, case, values) for cause, case in cases if (values := _at_the_maximum(case))]
         spread = [refit for _, case, values in maxima for refit in Regression(case, values).minimum_norm()]
         return [*((cause, values) for cause, _, values in maxima), *spread]
 
     @cached_property
     def _on_the_way(self) -> list[Refit]:
-        """Where fitted values reach the edge of their range, the answer is wherever the iteration was stopped."""
+        """Where the likelihood has no maximum, the answer is wherever the iteration was stopped."""
         own = Native().answer(self._case).values
-        steps = range(own["iterations"] - 5, own["iterations"] + 25) if own and own["warned"]["extreme"] else ()
-        stopped = {count: self._case.changed(maxit=count, epsilon=tolerance.UNDERFLOW) for count in steps}
-        return [
-            (refitted("separation", f"that stops after {count} iterations"), Native().answer(case).values)
-            for count, case in stopped.items()
-        ]
+        if not (own and (own["warned"]["extreme"] or _keeps_moving(self._case, own))):
+            return []
+        refits = []
+        for count in range(own["iterations"] - 5, own["iterations"] + 25):
+            stop = refitted("separation", f"that stops after {count} iterations")
+            refits.append((stop, _stopped(self._case, count)))
+            for flip, case in self._flipped:
+                both = Cause((*stop.codes, *flip.codes), f"{flip.evidence[:-1]} after {count} iterations.")
+                refits.append((both, _stopped(case, count)))
+        return refits
 
     def _conventions(self, known: Mapping[str, Cause | None]) -> Iterator[Refit]:
         reference, inputs = self._reference, self._case.inputs
@@ -86,9 +103,19 @@ class Inference:
             normal, gamma = stats.norm(mean, np.sqrt(dispersion)), stats.gamma(1 / dispersion, 0, mean * dispersion)
             loglik = (gamma if family == "Gamma" else normal).logpdf(inputs["y"]).sum()
             yield _PEARSON, {"aic": -2 * loglik + 2 * (len(mean) - reference["df_residual"])}
-        if self._case.method.name == "lm" and not inputs["intercept"]:
+        if model_of(self._case).is_least_squares and not inputs["intercept"]:
             yield _CENTRED, {"r_squared": 1 - np.mean((inputs["y"] - reference["fitted"]) ** 2) / np.var(inputs["y"])}
         yield from Regression(self._case, reference).minimum_norm()
+
+
+def _stopped(case: Case, iterations: int) -> Values:
+    return Native().answer(case.changed(maxit=iterations, epsilon=tolerance.UNDERFLOW)).values
+
+
+def _keeps_moving(case: Case, values: Values) -> bool:
+    """As with a rare level that has one outcome, of which R does not warn: each step adds about 1 to its log-odds."""
+    later = _stopped(case, values["iterations"] + 3)
+    return bool(later) and np.abs(later["predicted_link"] - values["predicted_link"]).max() > 1
 
 
 def _at_the_maximum(case: Case) -> Values:

@@ -11,22 +11,20 @@ import numpy as np
 import pandas as pd
 
 from eslparity import arrays
+from eslparity.compare.translation import FACTOR_CALLS
 from eslparity.errors import InputError
 from eslparity.formula.frame import ModelFrame, model_frame
 from eslparity.formula.syntax import Node
 from eslparity.formula.terms import parse_formula, read_terms
 from eslparity.formula.variables import Factor
-from eslparity.methods.discriminant import LDA, QDA
 from eslparity.methods.formula import FORMULA
-from eslparity.methods.glm import GLM
-from eslparity.methods.lm import LM
+from eslparity.methods.model import Model
+from eslparity.methods.registry import all_models
 from eslparity.models.families import FAMILIES
 from eslparity.parity import Case
 from eslparity.tables import Mark, Table, Wanted, list_lines, read_table
 
-_METHODS = {"lm": LM, "glm": GLM, "lda": LDA, "qda": QDA}
 _FEW_ROWS = 20
-_FACTORS = ("factor", "as.factor", "ordered")
 
 
 @dataclass(frozen=True)
@@ -45,46 +43,66 @@ class Reading:
 
 @dataclass(frozen=True)
 class Job:
+    model: Model
+    call: str
+    """The model as an R user would type it."""
     reading: Reading
-    by_formula: Case
-    """For R and for us: the frame and the formula."""
-    by_arrays: Case
-    """For those that know no R formula: the model matrix."""
     warnings: tuple[str, ...]
     """About the data."""
+    data: pd.DataFrame
+    kept: Any
+    """Whether each row of the data is in the frame."""
+    frame: ModelFrame
+    by_formula: Case
+    """For R and for us: the data and the formula."""
+    by_arrays: Case
+    """The model matrix."""
+
+
+def comparable_models() -> dict[str, Model]:
+    return {name: model for name, model in all_models().items() if model.takes_formula}
 
 
 def prepare(
     path: Path,
     formula: str,
-    model: str,
+    name: str,
     family: str | None = None,
     link: str | None = None,
     sheet: str | None = None,
     decimal: Mark | None = None,
 ) -> Job:
-    options = _options(model, family, link)
+    arrays.one_of(name, "--model", tuple(comparable_models()))
+    model = comparable_models()[name]
+    options = _family(model, family, link)
     formula = " ".join(formula.splitlines())  # R would end the expression there
     names = set(parse_formula(formula).names())
     with warnings.catch_warnings(action="ignore"):  # the fit repeats them
         table = read_table(path, Wanted(names, "." in names, partial(_labels, formula)), sheet=sheet, decimal=decimal)
         counters = _identifiers(formula, table)
         frame, kept = _model_frame(formula, table)
-    inputs = {"formula": formula, "data": table.frame, "model": model, **options}
-    if model in ("lda", "qda"):
+    inputs = {"formula": formula, "data": table.frame, "model": name, **options}
+    if model.task == "classification":
         data = _without_lost_levels(table.frame, kept)
         inputs |= {"data": data, "new": data[kept]}
-    by_arrays = Case(model, _METHODS[model], _arrays(frame, model) | options)
     return Job(
-        _reading(path, table, frame, kept), Case(model, FORMULA, inputs), by_arrays, (*table.warnings, *counters)
+        model,
+        f"{name}({formula}" + (', family = {family}("{link}")'.format(**options) if options else "") + ")",
+        _reading(path, table, frame, kept),
+        (*table.warnings, *counters),
+        table.frame,
+        kept,
+        frame,
+        Case(name, FORMULA, inputs),
+        Case(name, model, _arrays(frame, model) | options),
     )
 
 
-def _options(model: str, family: str | None, link: str | None) -> dict[str, str]:
-    arrays.one_of(model, "--model", tuple(_METHODS))
-    if model != "glm":
+def _family(model: Model, family: str | None, link: str | None) -> dict[str, str]:
+    if not model.has_family:
         if family or link:
-            raise InputError(f"--family and --link belong to --model glm. Leave them out for {model}.")
+            owners = " or ".join(name for name, each in comparable_models().items() if each.has_family)
+            raise InputError(f"--family and --link belong to --model {owners}. Leave them out for {model.name}.")
         return {}
     family = family or "gaussian"
     arrays.one_of(family, "--family", tuple(FAMILIES))
@@ -97,7 +115,9 @@ def _labels(formula: str, header: Sequence[str]) -> set[str]:
     def as_given(node: Node) -> Iterator[str]:
         if node.kind == "name":
             yield node.value
-        elif not (node.kind == "call" and node.value in _FACTORS and [each.kind for each in node.operands] == ["name"]):
+        elif not (
+            node.kind == "call" and node.value in FACTOR_CALLS and [each.kind for each in node.operands] == ["name"]
+        ):
             for operand in node.operands:
                 yield from as_given(operand)
 
@@ -134,21 +154,21 @@ def _model_frame(formula: str, table: Table) -> tuple[ModelFrame, Any]:
 
 
 def _without_lost_levels(data: pd.DataFrame, kept: Any) -> pd.DataFrame:
-    """lda and qda keep a factor's unused levels, which a column of text would not have."""
+    """R's classifiers keep a factor's unused levels, which a column of text would not have."""
     factors = data.select_dtypes("category").items()
     return data.assign(**{str(name): column.where(kept).cat.remove_unused_categories() for name, column in factors})
 
 
-def _arrays(frame: ModelFrame, model: str) -> dict[str, Any]:
+def _arrays(frame: ModelFrame, model: Model) -> dict[str, Any]:
     design, response = frame.design, frame.response
     if not design.names:
         raise InputError("The model has no coefficients to compare. Add a term.")
     x = design.matrix[:, int(design.intercept) :]
-    if model in ("lda", "qda"):
+    if model.task == "classification":
         return {"x": x, "g": _texts(response.as_factor().without_unused_levels()), "new": x}
     if isinstance(response, Factor):
         y: Any = _texts(response)
-    elif model == "lm" and response.values.shape[1] > 1:
+    elif not model.has_family and response.values.shape[1] > 1:
         raise InputError(f"{frame.response_name} is several responses. Compare one at a time.")
     else:
         y = response.values[:, 0] if response.values.shape[1] == 1 else response.values

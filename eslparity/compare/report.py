@@ -30,9 +30,13 @@ class Comparison(Report):
     estimates: dict[str, dict[str, float]]
     """By source, then by coefficient or statistic."""
     differences: tuple[Difference, ...]
+    arbitrated: str
+    """The quantity that the arbiter is asked for."""
     correct_digits: dict[str, float]
     """By source, according to the arbiter. Empty if it cannot do the problem."""
     warnings: tuple[str, ...]
+    formulas: dict[str, str]
+    """By library, the formula as it was put to it."""
 
     @property
     def ok(self) -> bool:
@@ -51,4 +55,5 @@ class Comparison(Report):
             "estimates": estimates,
             "correct_digits": {source: round(digits, 1) for source, digits in self.correct_digits.items()},
             "warnings": list(self.warnings),
+            "formulas": self.formulas,
         }

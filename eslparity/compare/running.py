@@ -1,66 +1,82 @@
-"""Asking every source, and holding each answer against the reference's."""
+"""Asking every source, and gathering the comparison."""
 
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from eslparity.causes import Cause, agreement, explain, observable, observable_comparisons
-from eslparity.compare.inference import Inference
 from eslparity.compare.job import Job
+from eslparity.compare.judging import SHOWN, Judge, Outcome, strict_about_nan
 from eslparity.compare.report import OURS, Comparison, Difference
+from eslparity.compare.translation import translate
 from eslparity.errors import FitWarning, InputError
-from eslparity.parity import Answer, Case, Check, Comparisons, RInfo, Values, compare, compare_values, correct_digits
-from eslparity.parity.report import Status, Way
-from eslparity.sources.estimator import Estimator
+from eslparity.formula.variables import Numbers
+from eslparity.parity import Answer, Case, Check, RInfo, Values, compare, compare_values, correct_digits
 from eslparity.sources.exact import Arbiter
 from eslparity.sources.live import LiveR
-from eslparity.sources.peers import SCIKIT_LEARN, STATSMODELS, NotComparableError, Statsmodels, scikit_learn
+from eslparity.sources.peers import SCIKIT_LEARN, STATSMODELS, NotComparableError, scikit_learn, statsmodels
 
-SHOWN = ("coef", "se", "p_value", "predicted", "posterior", "labels", "r_squared", "deviance", "aic")
-_OF_THE_FIT = ("coef", "predicted", "posterior", "labels")
 _STATISTICS = ("r_squared", "deviance", "aic")
 
+Announce = Callable[[str], None]
 
-def run(job: Job, r: LiveR | None) -> Comparison:
+
+@dataclass(frozen=True)
+class _Result:
+    values: Values
+    outcomes: Sequence[Outcome] = ()
+    columns: Sequence[str] | None = None
+    """The names of its coefficients, if they are not R's."""
+    formula: str | None = None
+
+
+def run(job: Job, r: LiveR | None, announce: Announce = lambda step: None) -> Comparison:
+    announce("Fitting in eslparity")
     ours, warned = _our_answer(job.by_formula)
     with warnings.catch_warnings(action="ignore"):  # those of the refits are not about the user's fit
-        return _compare(job, r, ours, (*job.warnings, *warned))
+        return _compare(job, r, ours, (*job.warnings, *warned), announce)
 
 
-def _compare(job: Job, r: LiveR | None, ours: Answer, warned: tuple[str, ...]) -> Comparison:
+def _compare(job: Job, r: LiveR | None, ours: Answer, warned: tuple[str, ...], announce: Announce) -> Comparison:
+    announce("Fitting in R")
     answers = {"R": r.answer(job.by_formula), OURS: ours} if r else {OURS: ours}
-    against_r = r is not None and answers["R"].refusal is None
-    judge = _Judge(
-        job.by_arrays, _as_arrays(answers["R" if against_r else OURS].values), "r" if against_r else "analytic"
-    )
-    checks = list(_our_checks(job, answers, r, judge))
+    reference = "R" if r and answers["R"].refusal is None else OURS
+    results = {name: _Result(_as_arrays(answer.values)) for name, answer in answers.items()}
+    judge = Judge(job.by_arrays, results[reference].values, "r" if reference == "R" else "peer")
+    announce("Comparing with R")
+    checks = list(_our_checks(job, answers, r))
     differences = [Difference(OURS, failed, None)] if (failed := tuple(c for c in checks if c.failed)) else []
-    values = {name: _as_arrays(answer.values) for name, answer in answers.items() if answer.values}
-    for name in (STATSMODELS, SCIKIT_LEARN):
-        own, outcomes = judge.peer(name)
-        values |= {name: own} if own else {}
+    for name, ask in ((STATSMODELS, _statsmodels), (SCIKIT_LEARN, _scikit_learn)):
+        announce(f"Fitting in {name}, and explaining what differs")
+        try:
+            results[name] = ask(job, judge)
+        except NotComparableError as lack:
+            results[name] = _Result({}, [judge.unanswered(name, str(lack))])
+        outcomes = results[name].outcomes
         checks += [replace(c, cause=why.code, message=f"{c.message}. {why}") if why else c for c, why in outcomes]
         for cause in dict.fromkeys(why for check, why in outcomes if check.failed):
             differences.append(Difference(name, tuple(c for c, why in outcomes if c.failed and why == cause), cause))
+    results = {name: result for name, result in results.items() if result.values}
+    announce("Solving in 80-digit arithmetic")
+    arbitrated = "coef" if job.model.has_coefficients else "posterior"
     # Collinear features are cut by a tolerance, which exact arithmetic does not have.
-    exact = {} if ours.values.get("collinear") else _arbitrate(job.by_arrays, values)
-    if len(values) == 1 and r is None and not exact:
+    exact = {} if ours.values.get("collinear") else _arbitrate(job.by_arrays, arbitrated, results)
+    if len(results) == 1 and r is None and not exact:
         raise InputError("There is nothing to compare with. Run `eslparity r install`, or install scikit-learn.")
     return Comparison(
         r.info if r else RInfo("none"),
         tuple(checks),
         reading=job.reading,
-        call=_call(job.by_formula.inputs),
-        reference="R" if against_r else OURS,
-        estimates={name: _estimates(job.by_arrays, own, judge.reference) for name, own in values.items()},
+        call=job.call,
+        reference=reference,
+        estimates={name: _estimates(job, result, judge.reference) for name, result in results.items()},
         differences=tuple(differences),
+        arbitrated=arbitrated,
         correct_digits=exact,
         warnings=warned,
+        formulas={name: result.formula for name, result in results.items() if result.formula},
     )
 
 
@@ -77,96 +93,55 @@ def _as_arrays(values: Values) -> Values:
     return {**values, "predicted": np.atleast_1d(values["fitted"])} if "fitted" in values else values
 
 
-def _our_checks(job: Job, answers: dict[str, Answer], r: LiveR | None, judge: "_Judge") -> Iterator[Check]:
-    """One check for each quantity that is shown, and one for all the rest."""
-    case = replace(job.by_formula, method=replace(job.by_formula.method, subject=job.by_arrays.method.subject))
+def _our_checks(job: Job, answers: dict[str, Answer], r: LiveR | None) -> Iterator[Check]:
+    """One check for each quantity that is shown, and one for all of them."""
+    case = replace(job.by_formula, method=replace(job.by_formula.method, subject=job.model.subject))
     if r is None:
         yield Check(case.id, case.method.subject, "r", OURS, "skipped", message="R was not run: it is not installed")
         return
     whole = replace(compare(case, answers[OURS], answers["R"], wobble=r), id=f"{case.id}/all")
     if answers["R"].refusal is None:
-        ours, comparisons = _as_arrays(answers[OURS].values), case.method.comparisons(case.inputs, answers["R"].values)
+        ours, theirs = _as_arrays(answers[OURS].values), _as_arrays(answers["R"].values)
+        comparisons = case.method.comparisons(case.inputs, answers["R"].values)
         comparisons = {**comparisons, **({"predicted": comparisons["fitted"]} if "fitted" in comparisons else {})}
-        for name in (name for name in SHOWN if name in judge.reference):
-            verdict = compare_values(ours, {name: judge.reference[name]}, comparisons)
-            status: Status = "excused" if verdict.status == "fail" and not whole.failed else verdict.status
-            yield replace(whole, id=f"{case.id}/{name}", status=status, digits=verdict.digits, message=verdict.message)
+        for name in (name for name in SHOWN if name in theirs):
+            verdict = compare_values(ours, {name: theirs[name]}, comparisons)
+            check = strict_about_nan(replace(whole, id=f"{case.id}/{name}"), verdict, ours.get(name), theirs[name])
+            # Only the whole was given the evidence that R has no single answer.
+            yield replace(check, status="excused") if verdict.status == "fail" and not whole.failed else check
     yield whole
 
 
-@dataclass(frozen=True)
-class _Judge:
-    case: Case
-    reference: Values
-    way: Way
-
-    def peer(self, name: str) -> tuple[Values, list[tuple[Check, Cause | None]]]:
-        blank = Check(self.case.id, self.case.method.subject, self.way, name, "skipped")
-        try:
-            source = Statsmodels() if name == STATSMODELS else scikit_learn(self.case)
-            answer = source.answer(self.case)
-        except NotComparableError as lack:
-            return {}, [(replace(blank, message=str(lack)), None)]
-        if answer.refusal is not None:
-            return {}, [(replace(blank, status="error", message=answer.refusal), None)]
-        # A quasi family has no likelihood, so R has no AIC to differ from.
-        offered = [each for each in SHOWN if each in answer.values and not _is_absent(self._expected.get(each))]
-        values = {each: answer.values[each] for each in offered}
-        verdicts = {each: agreement({each: values[each]}, self._expected, self._comparisons) for each in values}
-        causes = self._causes(source, values, [each for each in values if verdicts[each].status == "fail"])
-        return values, [
-            (replace(blank, id=f"{blank.id}/{each}", **vars(verdict)), causes.get(each))
-            for each, verdict in verdicts.items()
-        ]
-
-    @cached_property
-    def _expected(self) -> Values:
-        return observable(self.case, self.reference)
-
-    @cached_property
-    def _comparisons(self) -> Comparisons:
-        return observable_comparisons(self.case, self.reference)
-
-    def _causes(self, source: Estimator | Statsmodels, values: Values, differing: list[str]) -> dict[str, Cause | None]:
-        inference = (
-            Inference(self.case, values, self.reference, self._comparisons) if source.name == STATSMODELS else None
-        )
-        causes: dict[str, Cause | None] = {}
-        if of_the_fit := [name for name in differing if name in _OF_THE_FIT]:
-            fit = {name: values[name] for name in _OF_THE_FIT if name in values}
-            cause = inference.explain(of_the_fit[0], {}) if inference else None
-            cause = cause or explain(self.case, fit, self.reference, source if isinstance(source, Estimator) else None)
-            causes = dict.fromkeys(of_the_fit, cause)
-        for name in differing:
-            if inference and name not in causes:
-                causes[name] = inference.explain(name, causes)
-        return causes
+def _statsmodels(job: Job, judge: Judge) -> _Result:
+    response = job.frame.response
+    source = statsmodels(job.by_arrays, logical_response=isinstance(response, Numbers) and response.logical)
+    translation = translate(job.frame.design, job.data, job.kept)
+    formula = f"{job.frame.response_name} ~ {translation.formula}"
+    if not translation.only_ours and not translation.only_theirs:
+        return _Result(*judge.peer(source), formula=formula)
+    return _Result(*judge.peer_on_its_own_columns(source, translation), translation.names, formula)
 
 
-def _is_absent(value: Any) -> bool:
-    return value is None or (np.ndim(value) == 0 and bool(pd.isna(value)))
+def _scikit_learn(job: Job, judge: Judge) -> _Result:
+    return _Result(*judge.peer(scikit_learn(job.by_arrays)))
 
 
-def _arbitrate(case: Case, values: dict[str, Values]) -> dict[str, float]:
-    """On the coefficients, or for lda the posteriors, which every source gives."""
-    name = "coef" if "y" in case.inputs else "posterior"
+def _arbitrate(case: Case, name: str, results: dict[str, _Result]) -> dict[str, float]:
     if isinstance(y := case.inputs.get("y"), pd.Categorical):
         case = case.changed(y=y.codes > 0)
-    answers = {source: Answer({name: np.atleast_1d(own[name])}) for source, own in values.items()}
+    comparable = {source: result.values for source, result in results.items() if result.columns is None}
+    answers = {source: Answer({name: np.atleast_1d(own[name])}) for source, own in comparable.items() if name in own}
     return correct_digits(case, answers, Arbiter())
 
 
-def _estimates(case: Case, values: Values, reference: Values) -> dict[str, float]:
+def _estimates(job: Job, result: _Result, reference: Values) -> dict[str, float]:
     """The coefficients and statistics of a regression, or the error and first posteriors of a classifier."""
-    if "coef" in values:
-        coef = dict(zip(reference["design"].columns, np.ravel(values["coef"]).tolist(), strict=True))
-        return coef | {f"[{name}]": float(values[name]) for name in _STATISTICS if name in values}
-    classes = case.inputs["g"]
+    values = result.values
+    statistics = {f"[{name}]": float(values[name]) for name in _STATISTICS if name in values and name in reference}
+    if job.model.task == "regression":
+        names = result.columns or job.frame.design.names
+        return dict(zip(names, np.ravel(values["coef"]).tolist(), strict=True)) | statistics
+    classes = job.by_arrays.inputs["g"]
     first = zip(classes.categories, np.asarray(values["posterior"])[0].tolist(), strict=True)
     error = float(np.mean(np.asarray(values["labels"]) != np.asarray(classes)))
-    return {f"P({level} | first row)": share for level, share in first} | {"[training error]": error}
-
-
-def _call(inputs: Values) -> str:
-    family = f', family = {inputs["family"]}("{inputs["link"]}")' if "family" in inputs else ""
-    return f"{inputs['model']}({inputs['formula']}{family})"
+    return {f"P({level} | first row)": share for level, share in first} | {"[training error]": error} | statistics

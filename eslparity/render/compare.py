@@ -8,6 +8,7 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
+from eslparity.compare.judging import UNDEFINED
 from eslparity.compare.report import OURS, Comparison, Difference
 from eslparity.parity import Check
 from eslparity.r.home import INSTALL_HINT
@@ -25,6 +26,8 @@ _WORDS = {
     "all": "all quantities",
 }
 _LEVELS_SHOWN = 8
+_LONGEST_FORMULA = 300
+_TERMINAL_ROWS, _LAST_ROWS = 60, 5
 _ARBITER_LIMITS = "It solves small lm, logistic and lda problems that have a finite, single solution."
 
 
@@ -52,7 +55,7 @@ def show(report: Comparison, console: Console) -> None:
     say(report.call, "bold")
     for line in _about_the_data(report):
         say(line)
-    for grid in _grids(report):
+    for grid in _grids(report, _TERMINAL_ROWS):
         table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
         for at, head in enumerate([grid.title, *grid.heads]):
             table.add_column(head, justify="right" if at else "left", overflow="fold")
@@ -93,17 +96,25 @@ def _about_the_data(report: Comparison) -> list[str]:
         f"{data.file}, {data.form}: {data.rows:,} rows, {data.rows_used:,} used, {data.rows_dropped:,} dropped.",
         *data.notes,
         f"Factors: {'; '.join(factors) or 'none'}.",
+        *(
+            f"For {source}: {textwrap.shorten(formula, _LONGEST_FORMULA)}"
+            for source, formula in report.formulas.items()
+        ),
         *(f"Warning: {warning.removesuffix('.')}." for warning in report.warnings),
     ]
 
 
-def _grids(report: Comparison) -> list[_Grid]:
+def _grids(report: Comparison, most_rows: int | None = None) -> list[_Grid]:
     sources = list(report.estimates)
+    names = dict.fromkeys(name for own in report.estimates.values() for name in own)
     rows = [
         [_word(name[1:-1]) if name.startswith("[") else name]
         + [_number(report.estimates[source].get(name)) for source in sources]
-        for name in report.estimates[report.reference]
+        for name in sorted(names, key=lambda name: name.startswith("["))
     ]
+    if most_rows and len(rows) > most_rows:
+        left_out = len(rows) - most_rows
+        rows[most_rows - _LAST_ROWS : -_LAST_ROWS] = [[f"({left_out:,} more)", "see --html"]]
     grids = [_Grid("", sources, rows)]
     checks = {(_quantity(check), check.source): check for check in report.checks if "/" in check.id}
     compared = list(dict.fromkeys(source for _, source in checks))
@@ -115,12 +126,12 @@ def _grids(report: Comparison) -> list[_Grid]:
 def _notes(report: Comparison) -> list[_Note]:
     notes = list(map(_difference, report.differences))
     for status, title in (("excused", "Too ill-conditioned or tied to tell"), ("skipped", "Not compared")):
-        own = [check for check in report.checks if check.status == status]
+        own = [check for check in report.checks if check.status == status and check.message != UNDEFINED]
         notes += [_Note(title, [f"{check.source}: {check.message}." for check in own])] * bool(own)
     if not report.correct_digits:
         return [*notes, _Note("The arbiter has no word", [_ARBITER_LIMITS])]
     digits = ", ".join(f"{source} {count:.1f}" for source, count in report.correct_digits.items())
-    what = "posteriors" if report.call.startswith("lda") else "coefficients"
+    what = _word(report.arbitrated)
     return [*notes, _Note("The arbiter, in 80-digit arithmetic", [f"Correct digits in the {what}: {digits}."])]
 
 
@@ -143,12 +154,14 @@ def _word(name: str) -> str:
 
 
 def _number(value: float | None) -> str:
-    return "" if value is None else "NA" if math.isnan(value) else f"{value:.7g}"
+    return "" if value is None else "NA" if math.isnan(value) else f"{value:.7g}".replace("inf", "Inf")
 
 
 def _agreement(check: Check | None) -> str:
     if check is None:
         return ""
+    if check.message == UNDEFINED:
+        return "undefined"
     digits = "" if check.digits is None else f"{check.digits:.1f}"
     return (
         (digits or "same") if check.status == "pass" else f"{'differ' if check.failed else 'excused'} {digits}".strip()

@@ -1,15 +1,15 @@
-"""statsmodels and scikit-learn as their users call them: with the default settings.
-
-They are given the model matrix, because their own formulas are Python code and mean something else than R's.
-"""
+"""statsmodels and scikit-learn as their users call them: with the default settings."""
 
 import importlib.util
+import pkgutil
 import warnings
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from eslparity.arrays import Floats
+from eslparity.methods.registry import model_of
 from eslparity.models.labels import is_categorical
 from eslparity.parity import Answer, Case, Values, tolerance
 from eslparity.sources.estimator import Estimator, is_classification, level_texts
@@ -25,13 +25,13 @@ class NotComparableError(Exception):
 
 @dataclass(frozen=True)
 class Statsmodels:
+    logical_response: bool = False
+    """The 0 and 1 of the response stand for FALSE and TRUE."""
     to_the_end: bool = False
     """Iterate until the deviance stands still."""
     name: str = STATSMODELS
 
     def answer(self, case: Case) -> Answer:
-        if case.method.name not in ("lm", "glm"):
-            raise NotComparableError("it has no discriminant analysis")
         try:
             with warnings.catch_warnings(record=True), np.errstate(all="ignore"):
                 return Answer(self._values(case), partial=True, approximate=True)
@@ -43,7 +43,7 @@ class Statsmodels:
 
         x, y, offset = case.inputs["x"], case.inputs["y"], case.inputs.get("offset")
         design = np.column_stack([np.ones((len(x), int(case.inputs["intercept"]))), x])
-        if case.method.name == "lm":
+        if model_of(case).is_least_squares:
             shift = 0.0 if offset is None else offset
             fit = OLS(np.subtract(y, shift), design).fit()
             own = {"predicted": fit.fittedvalues + shift} | ({"r_squared": fit.rsquared} if offset is None else {})
@@ -60,7 +60,8 @@ class Statsmodels:
         chosen = getattr(families, family.removeprefix("quasi").capitalize())(
             getattr(families.links, _LINKS.get(link, link.capitalize()))()
         )
-        if is_categorical(y):
+        y = y.astype(bool) if self.logical_response else y
+        if self.logical_response or is_categorical(y):
             # Its own formula interface decides which label is the success.
             model = GLM.from_formula("y ~ 0 + x", {"y": np.asarray(y), "x": design}, family=chosen, offset=offset)
         else:
@@ -69,16 +70,35 @@ class Statsmodels:
         return model.fit(scale="X2" if family.startswith("quasi") else None, **stop)
 
 
+def statsmodels(case: Case, logical_response: bool = False) -> Statsmodels:
+    model = model_of(case)
+    if not (model.is_least_squares or model.has_family):
+        raise NotComparableError(f"it has no {model.name}")
+    return Statsmodels(logical_response and is_classification(case))
+
+
+def statsmodels_columns(terms: str, data: dict[str, Any], rows: int) -> tuple[Floats, list[str]]:
+    """Its model matrix and the names of the columns. It runs `terms` as code, so they must be our own text."""
+    from statsmodels.regression.linear_model import OLS
+
+    try:
+        with warnings.catch_warnings(record=True), np.errstate(all="ignore"):
+            model = OLS.from_formula(f"y ~ {terms}", {**data, "y": np.zeros(rows)}, eval_env=-1, hasconst=False)
+    except Exception as crash:  # each of its formula engines has errors of its own
+        raise NotComparableError(f"it cannot read the formula ({str(crash).splitlines()[0]})") from None
+    return np.asarray(model.exog, dtype=float), list(model.exog_names)
+
+
 def scikit_learn(case: Case) -> Estimator:
     if importlib.util.find_spec("sklearn") is None:
         raise NotComparableError("it is not installed")
-    from sklearn import discriminant_analysis, linear_model
+    from sklearn import linear_model
 
-    inputs = case.inputs
-    if case.method.name == "lda":
-        return Estimator(discriminant_analysis.LinearDiscriminantAnalysis(), SCIKIT_LEARN)
-    if case.method.name == "qda":
-        return Estimator(discriminant_analysis.QuadraticDiscriminantAnalysis(), SCIKIT_LEARN)
+    described, inputs = model_of(case), case.inputs
+    if not (described.is_least_squares or described.has_family):
+        if described.peer is None:
+            raise NotComparableError(f"it has no {described.name}")
+        return Estimator(pkgutil.resolve_name(f"sklearn.{described.peer}")(), SCIKIT_LEARN)
     family, link = inputs.get("family", "gaussian"), inputs.get("link", "identity")
     model = {
         ("gaussian", "identity"): linear_model.LinearRegression,

@@ -6,7 +6,7 @@ import re
 import shlex
 import subprocess
 import sys
-from contextlib import nullcontext
+from contextlib import chdir, nullcontext
 from dataclasses import replace
 from pathlib import Path
 from unittest.mock import Mock
@@ -14,12 +14,14 @@ from unittest.mock import Mock
 import numpy as np
 import pandas as pd
 import pytest
+import statsmodels.formula.api as smf
 
 import eslparity as ep
 from eslparity.causes import FIXES
 from eslparity.cli import main
 from eslparity.compare import job, running
 from eslparity.sources.live import LiveR
+from eslparity.sources.peers import Statsmodels
 
 DOCS = Path(__file__).parents[2] / "docs"
 
@@ -44,6 +46,8 @@ def r(r_session):
 
 @pytest.fixture
 def command(monkeypatch, capsys):
+    monkeypatch.setattr("eslparity.cli.compare._QUIET_SECONDS", 600)
+
     def run(*arguments):
         monkeypatch.setattr(sys, "argv", ["eslparity", "compare", *map(str, arguments)])
         with pytest.raises(SystemExit) as stop:
@@ -70,6 +74,13 @@ AIC, PENALTY = "aic-without-variance", "l2-penalty"
         (("y ~ x + z + sum", "lm"), {AIC, "minimum-norm"}, {"minimum-norm"}),
         (("y ~ hp + I(hp^2) + I(hp^3)", "lm"), {AIC}, {"rank-cutoff"}),
         (("y ~ 0 + said + x", "lm"), {AIC, "centred-r-squared"}, set()),
+        (("y ~ x * g - z", "lm"), {AIC, "baseline"}, set()),
+        (("y ~ factor(n) + I(x > 0):z + log(hp)", "lm"), {AIC}, set()),
+        (("y ~ poly(x, 2) * said + scale(hp)", "lm"), {AIC, "basis"}, set()),
+        (("y ~ poly(x, 2, raw = TRUE)", "lm"), {AIC}, set()),
+        (("n ~ ordered(g)", "glm", "poisson"), {"basis"}, {PENALTY}),
+        (("ok ~ z + g", "glm", "binomial"), {"baseline", "response-flipped"}, {PENALTY}),
+        (("said ~ x + I(g == 'lost')", "glm", "binomial"), {"separation"}, {PENALTY}),
         (("said ~ x + hp", "glm", "binomial"), {"response-flipped"}, {PENALTY}),
         (("said ~ x", "glm", "binomial", "cloglog"), {"response-flipped"}, set()),
         (("apart ~ x", "glm", "binomial"), {"separation"}, {PENALTY}),
@@ -88,6 +99,57 @@ def test_every_difference_has_its_cause(data, r, call, statsmodels, scikit_learn
     for source, expected in (("statsmodels", statsmodels), ("scikit-learn", scikit_learn)):
         causes = {check.cause for check in report.failures if check.source == source}
         assert causes - {"stopping-rule"} == expected, str(report)
+
+
+def test_statsmodels_reads_the_formula_as_it_does_for_its_users(data):
+    theirs = smf.ols("y ~ g + x + I(x**2)", pd.read_csv(data).drop(3)).fit().params
+    report = running.run(job.prepare(data, "y ~ g + poly(x, 2) - z", "lm"), None)
+    assert report.to_dict()["formulas"] == {"statsmodels": "y ~ g + (x + I(x**2))"}
+    assert list(report.estimates["statsmodels"])[:4] == ["(Intercept)", "g[T.a]", "gc", "x"]
+    np.testing.assert_allclose(list(report.estimates["statsmodels"].values())[:5], theirs)
+    assert report.differences[0].cause.codes == ("baseline", "basis")
+    assert {check.way for check in report.checks if check.status != "skipped"} == {"peer"}
+
+
+def test_other_columns_are_no_cause_unless_a_refit_on_them_gives_the_numbers(data, monkeypatch):
+    right = Statsmodels._values
+    monkeypatch.setattr(Statsmodels, "_values", lambda *given: right(*given) | {"coef": right(*given)["coef"] * 1.3})
+    failures = running.run(job.prepare(data, "y ~ g", "lm"), None).failures
+    assert {check.id: check.cause for check in failures}.items() >= {"lm/coef": None, "lm/se": "baseline"}.items()
+
+
+def test_no_name_or_level_is_run_as_python(tmp_path):
+    name = "open('ran', 'w')"
+    pd.DataFrame({"y": [1, 4, 2, 8], name: [name, "_0_"] * 2}).to_csv(path := tmp_path / "d.csv", index=False)
+    with chdir(tmp_path):
+        assert "statsmodels" in running.run(job.prepare(path, "y ~ .", "lm"), None).estimates
+    assert not (tmp_path / "ran").exists()
+
+
+def test_what_is_undefined_has_no_digits_and_infinity_is_not_nan(r, tmp_path):
+    (path := tmp_path / "d.csv").write_text("y,x,z\n1,1,3\n2.5,2,1\n7.1,4,9\n")
+    checks = {(check.source, check.id): check for check in running.run(job.prepare(path, "y ~ .", "lm"), r).checks}
+    for source in ("eslparity", "statsmodels"):
+        assert (checks[source, "lm/p_value"].status, checks[source, "lm/p_value"].digits) == ("skipped", None)
+    assert (checks["statsmodels", "lm/se"].status, checks["statsmodels", "lm/se"].cause) == ("fail", "undefined")
+
+
+@pytest.mark.parametrize("call", [("y ~ g", "lm"), ("g ~ y", "lda"), ("I(g == '') ~ y", "glm", "binomial")])
+def test_blank_text_is_a_level_as_in_read_csv(r, run_r, tmp_path, call):
+    (path := tmp_path / "d.csv").write_text("y,g\n1,<1l\n3,\n2,#2\n7,<1l\n4,\n9,#2\n")
+    report = running.run(job.prepare(path, *call), r)
+    assert (report.ok, report.reference, report.reading.rows_used) == (True, "R", 6)
+    if call[1] == "lm":
+        expected = run_r("coef(lm(y ~ g, read.csv(path)))", path=str(path))
+        np.testing.assert_allclose([report.estimates["eslparity"][name] for name in expected.index], expected)
+
+
+def test_long_work_shows_its_steps_and_a_long_table_is_cut(command, no_r, monkeypatch, tmp_path):
+    monkeypatch.setattr("eslparity.cli.compare._QUIET_SECONDS", 0.001)
+    (path := tmp_path / "d.csv").write_text("y,id\n" + "".join(f"{n * n % 11},p{n // 2}\n" for n in range(200)))
+    status, out, error = command(path, "--formula", "y ~ factor(id)", "--model", "lm")
+    assert (status, "Fitting in statsmodels" in error, "(42 more)" in out) == (0, True, True)
+    assert out.count("\n") < 110
 
 
 def test_the_arbiter_says_who_is_right(data, r):
@@ -133,7 +195,7 @@ def test_with_nothing_to_compare_there_is_no_pass(data, command, no_r, monkeypat
         (["y + x", "--model", "lm"], "not of the form"),
         (["said ~ x", "--model", "lm"], "holds categories or text"),
         (["cbind(y, z) ~ x", "--model", "lm"], "one at a time"),
-        (["y ~ x", "--model", "svm"], "Use one of: lm, glm, lda, qda"),
+        (["y ~ x", "--model", "svm"], "--model is 'svm'. Use one of: "),
         (["y ~ x", "--model", "lm", "--family", "poisson"], "belong to --model glm"),
         (["y ~ x", "--model", "glm", "--family", "binomial"], "y values must be 0 <= y <= 1"),
         (["y ~ x", "--model", "lm", "--sheet", "a"], "not a workbook"),
@@ -167,7 +229,7 @@ def test_accents_in_an_ascii_locale(tmp_path, r_session):
     ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
     line = [sys.executable, "-m", "eslparity", "compare", path, "--formula", "y ~ .", "--model", "lm"]
     done = subprocess.run(line, env=os.environ | ascii_only, capture_output=True, check=False)
-    assert (done.returncode, done.stderr) == (0, b"")
+    assert (done.returncode, [line for line in done.stderr.splitlines() if b"so far" not in line]) == (0, [])
 
 
 def test_the_commands_in_the_docs(command, monkeypatch, r_session):
