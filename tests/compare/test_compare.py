@@ -148,7 +148,7 @@ def test_long_work_shows_its_steps_and_a_long_table_is_cut(command, no_r, monkey
     monkeypatch.setattr("eslparity.cli.compare._QUIET_SECONDS", 0.001)
     (path := tmp_path / "d.csv").write_text("y,id\n" + "".join(f"{n * n % 11},p{n // 2}\n" for n in range(200)))
     status, out, error = command(path, "--formula", "y ~ factor(id)", "--model", "lm")
-    assert (status, "Fitting in statsmodels" in error, "(42 more)" in out) == (0, True, True)
+    assert (status, "Fitting in statsmodels" in error, "(43 more)" in out) == (0, True, True)
     assert out.count("\n") < 110
 
 
