@@ -13,6 +13,7 @@ import pandas as pd
 from eslparity import arrays
 from eslparity.compare.translation import FACTOR_CALLS
 from eslparity.errors import InputError
+from eslparity.formula.evaluation import CONSTANTS
 from eslparity.formula.frame import ModelFrame, model_frame
 from eslparity.formula.syntax import Node
 from eslparity.formula.terms import parse_formula, read_terms
@@ -78,7 +79,8 @@ def prepare(
     formula = " ".join(formula.splitlines())  # R would end the expression there
     names = set(parse_formula(formula).names())
     with warnings.catch_warnings(action="ignore"):  # the fit repeats them
-        table = read_table(path, Wanted(names, "." in names, partial(_labels, formula)), sheet=sheet, decimal=decimal)
+        wanted = Wanted(names, "." in names, partial(_labels, formula), CONSTANTS)
+        table = read_table(path, wanted, sheet=sheet, decimal=decimal)
         counters = _identifiers(formula, table)
         frame, kept = _model_frame(formula, table)
     inputs = {"formula": formula, "data": table.frame, "model": name, **options}

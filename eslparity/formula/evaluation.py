@@ -17,7 +17,7 @@ from eslparity.formula.variables import Factor, Numbers, Variable, read_column
 Basis = Callable[[Floats], Numbers]
 
 _HIGHEST_DEGREE = 25
-_CONSTANTS = {"TRUE": True, "T": True, "FALSE": False, "F": False, "pi": np.pi}
+CONSTANTS = {"TRUE": True, "T": True, "FALSE": False, "F": False, "pi": np.pi}
 _ARITHMETIC = {"+": np.add, "-": np.subtract, "*": np.multiply, "/": np.divide, "^": np.power}
 _COMPARISONS = {
     "<": np.less,
@@ -65,8 +65,8 @@ class Evaluator:
             if self._columns.count(node.value) > 1:
                 raise InputError(f"The data has several columns named {node.value!r}. Rename all but one.")
             return read_column(self._data.iloc[:, self._columns.index(node.value)])
-        if node.kind in ("name", "constant") and node.value in _CONSTANTS:
-            return Numbers.column(np.full(rows, _CONSTANTS[node.value]), type(_CONSTANTS[node.value]))
+        if node.kind in ("name", "constant") and node.value in CONSTANTS:
+            return Numbers.column(np.full(rows, CONSTANTS[node.value]), type(CONSTANTS[node.value]))
         match node.kind:
             case "number":
                 return Numbers.column(np.full(rows, float(node.value)))

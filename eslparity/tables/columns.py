@@ -24,7 +24,9 @@ Mark = Literal[".", ","]
 _MISSING = {"NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "?"}
 _NO_NUMBER = _MISSING | {"", "na", "NAN", "null", "None", ".", "-", "--", "\N{EN DASH}", "\N{EM DASH}"}
 _TRUTHS = {word: word[0] in "Tt" for word in ("TRUE", "True", "true", "T", "FALSE", "False", "false", "F")}
-_TYPOGRAPHIC = str.maketrans({"\N{MINUS SIGN}": "-", "\N{RIGHT SINGLE QUOTATION MARK}": "'"})
+_TYPOGRAPHIC = str.maketrans(
+    "\N{MINUS SIGN}\N{RIGHT SINGLE QUOTATION MARK}\N{FULLWIDTH HYPHEN-MINUS}\N{FULLWIDTH FULL STOP}", "-'-."
+)
 _NUMBER = (
     r"[+-]?((\d+|[1-9]\d{0,2}(?P<gap>[%s'\s])\d{3}((?P=gap)\d{3})*)([%s]\d*)?|[%s]\d+)(e[+-]?\d+)?|[+-]?inf(inity)?"
 )
@@ -40,6 +42,7 @@ _MEASURE = re.compile(
     re.VERBOSE,
 )
 """A number with a unit or a currency, or a date or time. Ranges and bounds, such as 18-24 or <1l, are labels."""
+_ACCOUNTED = re.compile(r"\(.*\)|.*-")
 _FEW_LEVELS = 12
 
 
@@ -132,7 +135,10 @@ class Column:
             if odd and (2 * sum(self.counts[word] for word in odd) <= rows or 2 * len(odd) < len(present)):
                 raise InputError(f"{self.where(odd[0])}, {fault}. Mend or empty it. {or_factor}")
         if all(map(_MEASURE.fullmatch, words)):
-            found = f"{self.where(words[0])}, a date or time, or a number with a unit"
+            kind = "a date or time, or a number with a unit"
+            if _ACCOUNTED.fullmatch(words[0]):
+                kind = "a number in brackets, or with its sign behind it"
+            found = f"{self.where(words[0])}, {kind}"
             if len(words) > min(_FEW_LEVELS, rows / 2):
                 raise InputError(f"{found}. Save it as a plain number. {or_factor}")
             warnings.append(f"{found}. As in R, each of its {len(words)} values is a level")

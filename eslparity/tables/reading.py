@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import compress, zip_longest
 from pathlib import Path
 
@@ -28,6 +28,8 @@ class Wanted:
     all_others: bool = False
     as_labels: Callable[[Sequence[str]], Collection[str]] = lambda header: ()
     """Given the header, the columns whose text is taken as it stands."""
+    constants: Collection[str] = ()
+    """Names that need no column, such as pi."""
 
 
 @dataclass(frozen=True)
@@ -54,7 +56,7 @@ def read_table(path: Path, wanted: Wanted, *, sheet: str | None = None, decimal:
         notes.append(f"Left out the totals in {list_lines(grid.unit, [body[at].line for at in totals])}.")
         summing = set(totals)
         columns = _columns(grid, header, [row for at, row in enumerate(body) if at not in summing])
-    named = _named(columns, wanted, notes)
+    named = _in_the_wanted_case(_named(columns, wanted, notes), wanted, notes)
     names = tuple(column.name for column in named)
     used = [column for column in named if wanted.all_others or column.name in wanted.names]
     if twice := next((column.name for column in used if names.count(column.name) > 1), None):
@@ -137,3 +139,15 @@ def _named(columns: list[Column], wanted: Wanted, notes: list[str]) -> list[Colu
             filled = next(cell for cell in column.counts if cell != "")
             raise InputError(f"{column.where(filled)}, and `.` would use it. Name it or delete it.")
     return [column for column in kept if column.name]
+
+
+def _in_the_wanted_case(columns: list[Column], wanted: Wanted, notes: list[str]) -> list[Column]:
+    """A name that the header lacks stands for the one column that has it in another letter case."""
+    header, renamed = [column.name for column in columns], {}
+    for name in sorted(set(wanted.names).difference(header, wanted.constants)):
+        spellings = [each for each in (*header, *wanted.names) if each.casefold() == name.casefold() and each != name]
+        if len(spellings) == 1 and spellings[0] in header:
+            renamed[spellings[0]] = name
+    if renamed:
+        notes.append(f"Took {', '.join(f'{old!r} as {new!r}' for old, new in renamed.items())}, which R would not.")
+    return [replace(column, name=renamed[column.name]) if column.name in renamed else column for column in columns]

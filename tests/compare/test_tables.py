@@ -80,6 +80,8 @@ SAME = {
     "Windows-1252": text().encode("cp1252"),
     "decomposed accents": text().replace("é", "e\N{COMBINING ACUTE ACCENT}"),
     "typographic minus": text("\t").replace("-", "\N{MINUS SIGN}"),
+    "full-width digits": text().replace("3.25", "".join(chr(ord(char) + 0xFEE0) for char in "3.25")),
+    "capitals": text(header=["Y", "x", "g"]),
     "decimal commas": text(";", comma),
     "quoted decimal commas": text(",", lambda number: f'"{comma(number)}"'),
     "thousands commas": text(",", lambda number: f'"{number:,}"'),
@@ -115,6 +117,7 @@ REFUSED = {
     "a spreadsheet error": (with_cell("y", "#DIV/0!"), "'#DIV/0!' in line 3"),
     "units": (with_x("2 kg", "7 kg", "4 kg", "1 kg", "5 kg"), "'2 kg' in line 2"),
     "per cent": (with_x("2%", "7%", "4%", "1%", "5%"), "'2%' in line 2"),
+    "accounts": (with_x("(2)", "(7)", "4-", "1", "(5)"), r"'\(2\)' in line 2, a number in brackets"),
     "currency": (with_x("$2", "$7.50", "-$4", "$1", "$5"), r"'\$2' in line 2"),
     "long units": (with_x(*(f"{n}.5 kilometres an hour" for n in range(5))), "in line 2"),
     "a row of units": (text(rows=[["kg", "m", ""], *ROWS]), "'kg' in line 2"),
@@ -248,10 +251,21 @@ def test_other_columns_show_the_decimal_mark(read):
     assert table_of(read("y;x\n1.234;1,5\n987;2\n"))[1][0] == [1234, 1.5]
 
 
-@pytest.mark.parametrize(("formula", "nearest"), [("y ~ wieght", "weight"), ("Y ~ weight", "y"), ("y ~ a.b", "`a b`")])
+@pytest.mark.parametrize(("formula", "nearest"), [("y ~ wieght", "weight"), ("y ~ Y", "y"), ("y ~ a.b", "`a b`")])
 def test_a_misspelt_column_gets_the_nearest_name(read, formula, nearest):
     with pytest.raises(InputError, match=f"Did you mean {nearest}\\?"):
         read(text(header=["y", "weight", "a b"]), formula)
+
+
+def test_a_name_in_another_case_is_taken_only_if_one_column_can_be_meant(read):
+    assert "Took 'X' as 'x', which R would not." in read(text(header=["y", "X", "g"]), "y ~ x").reading.notes
+    with pytest.raises(InputError, match="no column 'age'"):
+        read(text(header=["y", "Age", "AGE"]), "y ~ age")
+
+
+def test_a_constant_is_no_column_in_another_case(read):
+    job = read(text(header=["y", "x", "t"]), "y ~ poly(x, 2, raw = T) + .")
+    assert list(job.reading.factors) == ["t"]
 
 
 def test_limits(read, monkeypatch):
