@@ -11,6 +11,7 @@ shared <- attach(NULL, name = "r_reference")
 for (path in list.files("r_reference", "[.]R$", recursive = TRUE, full.names = TRUE)) {
   for (name in defined_in(path)) shared[[name]] <- function(...) NULL
 }
+shared$deliver <- function(...) NULL # the worker defines it
 
 options(lintr.linter_file = normalizePath(".lintr"))
 files <- commandArgs(trailingOnly = TRUE)

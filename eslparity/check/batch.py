@@ -62,4 +62,5 @@ def _placed(result: "ScriptResult", document: Document) -> "ScriptResult":
         result,
         findings=tuple(placed(finding, document) for finding in result.findings),
         checks=tuple(placed(check, document) for check in result.checks),
+        numbers=tuple(placed(number, document) for number in result.numbers),
     )

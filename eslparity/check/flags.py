@@ -1,11 +1,12 @@
 """What a rule has to say, before it is tied to a file."""
 
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import TypeVar
 
 from eslparity.check.trace.calls import Fit, Prediction
 from eslparity.check.trace.events import Event
+from eslparity.check.trace.steps import Step, Value
 from eslparity.parity.report import Severity
 
 Call = TypeVar("Call", Fit, Prediction)
@@ -19,6 +20,14 @@ class Flag:
     cause: str
     effect: str = ""
     fix: str = ""
+    mended: Mapping[Step, Value] = field(default_factory=dict)
+    """The values that some steps should have had. The effect on the numbers that follow is measured from them."""
+    spoils: Sequence[Step] = ()
+    """The steps from which all that follows is wrong, if not just the one at which it stands."""
+    unless_spoiled: Step | None = None
+    """If an earlier mistake has spoiled this step, there is nothing more to say."""
+    is_settled: bool = False
+    """Its severity stands even if no number that follows changes, as when labels change that cancel out."""
 
 
 def mistake_if(changes_the_result: object) -> Severity:

@@ -1,14 +1,18 @@
 """From what R saw to what the author is told."""
 
-import os
 import re
 import warnings
+from dataclasses import replace
 
 import numpy as np
 
 from eslparity.check.flags import Flag
+from eslparity.check.numbers.consequences import Consequences
+from eslparity.check.numbers.evidence import Evidence
+from eslparity.check.numbers.tally import tally
+from eslparity.check.places import name_of
 from eslparity.check.problems import Problems
-from eslparity.check.report import ScriptResult
+from eslparity.check.report import Quoted, ScriptResult
 from eslparity.check.rules import RULES
 from eslparity.check.running import Transcript
 from eslparity.check.scratch import MOST_FILES
@@ -24,39 +28,92 @@ _GRAVITY = ("mistake", "error", "note")
 _LONGEST_SOURCE = 300
 
 
-def judge(transcript: Transcript) -> ScriptResult:
-    file = os.fsencode(transcript.document.path).decode(errors="backslashreplace")
-    trace = read_trace(transcript.document.lines, transcript.events, transcript.outputs)
-    problems = Problems(trace)
+def judge(transcript: Transcript, skip_recomputing: str = "") -> ScriptResult:
+    """`skip_recomputing` is a reason for which no model is recomputed."""
+    return judge_evidence(evidence_of(transcript), transcript, skip_recomputing)
+
+
+def evidence_of(transcript: Transcript) -> Evidence:
+    document = transcript.document
+    trace = read_trace(document.lines, transcript.events, transcript.outputs)
+    return Evidence(trace.lines, trace.events, trace.steps, document.prose, document.code)
+
+
+def judge_evidence(evidence: Evidence, transcript: Transcript, skip_recomputing: str = "") -> ScriptResult:
+    file, problems = name_of(transcript.document.path), Problems(evidence)
     with warnings.catch_warnings(), np.errstate(all="ignore"):
         warnings.simplefilter("ignore")  # R has given the script the same warnings
-        checks, flags = check_sites(trace, file)
-        flags += [flag for code in RULES for flag in _apply(code, trace) if flag.at.statement not in problems.doubtful]
-    flags += [*problems.flags, *stand_in_notes(trace), *_about_the_run(transcript, trace)]
+        checks, flags = check_sites(evidence, file, skip_recomputing)
+        evidence.recomputed = {check.line for check in checks} - {c.line for c in checks if c.status != "pass"}
+        flags += [
+            flag for code in RULES for flag in _apply(code, evidence) if flag.at.statement not in problems.doubtful
+        ]
+        silenced = {(flag.at.line, flag.code) for flag in flags if _is_silenced(flag, evidence)}
+        flags = [flag for flag in flags if (flag.at.line, flag.code) not in silenced]
+        try:
+            consequences = Consequences(evidence, flags)
+            flags, numbers = consequences.flags, tally(evidence, consequences, file, problems.doubtful)
+            quoted = _quoted(evidence, file)
+        except Exception as crash:
+            flags, numbers, quoted = [*flags, _failed("tally of numbers", crash)], [], Quoted()
+    flags += [*problems.flags, *stand_in_notes(evidence), *_about_the_run(transcript, evidence)]
 
     gravest: dict[tuple[int, str], Flag] = {}
     for flag in sorted(flags, key=lambda flag: _GRAVITY.index(flag.severity)):
-        gravest.setdefault((flag.at.line or 0, flag.code), flag)
-    findings = [_finding(gravest[key], file, trace) for key in sorted(gravest)]
-    heard = tuple(finding for finding in findings if not _is_silenced(finding.code, trace.text(finding.line)))
-    finished = not (transcript.stop or trace.all(Unreadable) or any(q.left for q in trace.all(Quit)))
+        if _is_silenced(flag, evidence):
+            silenced.add((flag.at.line, flag.code))
+        else:
+            gravest.setdefault((flag.at.line or 0, flag.code), flag)
+    finished = not (transcript.stop or evidence.all(Unreadable) or any(q.left for q in evidence.all(Quit)))
     return ScriptResult(
         file,
         tuple(checks),
-        heard,
-        len(findings) - len(heard),
+        tuple(_finding(gravest[key], file, evidence) for key in sorted(gravest)),
+        len(silenced),
         finished,
         "".join(transcript.outputs),
         transcript.r_version,
+        tuple(numbers),
+        quoted,
     )
 
 
-def _apply(code: str, trace: Trace) -> list[Flag]:
+def settle_sampler(first: ScriptResult, second: ScriptResult) -> ScriptResult:
+    """`second` ran under the sampler of R before 3.6. It is the one to judge if the quoted numbers then hold."""
+    now, then = first.quoted, second.quoted
+    if then.note is None or then.holding <= now.holding or then.failing >= now.failing:
+        return first
+    findings = sorted((*second.findings, then.note), key=lambda finding: finding.line or 0)
+    return replace(second, findings=tuple(findings))
+
+
+def _quoted(evidence: Evidence, file: str) -> Quoted:
+    sampled = [(holds, draw) for step, holds in evidence.quoted if (draw := evidence.draws.first_sampling(step))]
+    holding = [draw for holds, draw in sampled if holds]
+    if not holding:
+        return Quoted(0, len(sampled))
+    flag = Flag(
+        "old-sampler",
+        "note",
+        min(holding, key=lambda draw: draw.order),
+        "The numbers that this script quotes come from the sampler of R before 3.6.",
+        "It was run and judged with that sampler. Today's R draws other rows.",
+        'To get them again, call RNGkind(sample.kind = "Rounding") first.',
+    )
+    return Quoted(len(holding), len(sampled) - len(holding), _finding(flag, file, evidence))
+
+
+def _apply(code: str, evidence: Evidence) -> list[Flag]:
     try:
-        return list(RULES[code](trace))
-    except Exception as crash:  # one odd script must not cost the report on the others
-        cause = f"eslparity's rule {code} raised {type(crash).__name__}: {crash}."
-        return [Flag("rule-failed", "error", NOWHERE, cause, "The script was not checked for that mistake.")]
+        return list(RULES[code](evidence))
+    except Exception as crash:
+        return [_failed(f"rule {code}", crash)]
+
+
+def _failed(part: str, crash: Exception) -> Flag:
+    """One odd script must not cost the report on the others."""
+    cause = f"eslparity's {part} raised {type(crash).__name__}: {crash}."
+    return Flag("rule-failed", "error", NOWHERE, cause, "The script was not checked for that mistake.")
 
 
 def _about_the_run(transcript: Transcript, trace: Trace) -> list[Flag]:
@@ -77,10 +134,10 @@ def _finding(flag: Flag, file: str, trace: Trace) -> Finding:
     line = flag.at.line
     source = trace.text(line).strip()
     shown = source if len(source) <= _LONGEST_SOURCE else source[:_LONGEST_SOURCE] + " ..."
-    message = f"{flag.cause} {flag.effect}".strip()
-    return Finding(flag.code, flag.severity, file, line, message, flag.effect, flag.fix, shown)
+    effect = flag.effect.strip()
+    return Finding(flag.code, flag.severity, file, line, f"{flag.cause} {effect}".strip(), effect, flag.fix, shown)
 
 
-def _is_silenced(code: str, line: str) -> bool:
-    comment = _SILENCER.search(line)
-    return comment is not None and code in re.findall(r"[\w-]+", comment[1])
+def _is_silenced(flag: Flag, trace: Trace) -> bool:
+    comment = _SILENCER.search(trace.text(flag.at.line))
+    return comment is not None and flag.code in re.findall(r"[\w-]+", comment[1])

@@ -12,15 +12,16 @@ from eslparity.parity import worst
 _Site = tuple[int | None, str]
 
 
-def check_sites(trace: Trace, file: str) -> tuple[list[SiteCheck], list[Flag]]:
-    """The checks, and the notes that the models have on the calls."""
+def check_sites(trace: Trace, file: str, skip: str = "") -> tuple[list[SiteCheck], list[Flag]]:
+    """The checks, and the notes that the models have on the calls. `skip` is a reason to recompute none."""
     outcomes: dict[_Site, list[Recomputation]] = defaultdict(list)
     unchecked = (
         Recomputation(Call(line=each.line, function=each.what), each.what, reason=each.reason)
         for each in trace.all(Unchecked)
         if each.what not in ("line", "anova")  # these are only observed
     )
-    every = [*recompute(trace), *unchecked]
+    skipped = (Recomputation(call, call.function, reason=skip) for call in trace.all(Call) if call.answer)
+    every = [*(skipped if skip else recompute(trace)), *unchecked]
     for outcome in every:
         outcomes[outcome.call.line, outcome.call.function].append(outcome)
     seen = {(count.line, count.what): count.seen for count in trace.all(Count)}

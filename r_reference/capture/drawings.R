@@ -60,3 +60,5 @@ record_line <- function(depth, line, on_device = TRUE) {
     })
   }
 }
+
+is_number <- function(x) length(x) == 1L && is.numeric(x) && !is.object(x) && is.finite(x)

@@ -12,10 +12,6 @@ run$captured_bytes <- 0
 run$plots <- 0L
 run$fits <- 0L
 run$scalings_left <- 200L
-run$looks <- utils::hashtab()
-run$cuts <- list()
-run$linked_names <- c("glm", "predict.glm", "source", "load", "readRDS")
-run$watching <- FALSE
 
 emit <- function(.kind, ...) {
   if (!in_forked_child()) deliver(.kind, portable(list(...)))

@@ -7,12 +7,10 @@ FAILED <- new.env()
 
 attach_probes <- function() {
   attach_model_probes()
-  attach_link_probes()
   attach_probe("stats", "anova.lmlist", after = after_anova)
   attach_probe("stats", "anova.glmlist", before = quote(.entry <- object), after = after_anova)
   attach_probe("base", "set.seed", before = on_entry(before_seeding))
   attach_probe("base", "scale.default", after = after_scale)
-  attach_value_probes()
   for (method in c("subset.data.frame", "subset.matrix")) attach_probe("base", method, after = after_subset)
   attach_probe("graphics", "plot.window", before = on_entry(before_new_plot))
   attach_probe("graphics", "plot.xy", after = after_plot_xy)
@@ -92,18 +90,4 @@ replace_function <- function(package, name, replacement) {
       if (locked) lockBinding(name, holder)
     }
   }
-}
-
-attach_link_probes <- function() {
-  remembering <- function(what, is_link, fit, values) {
-    function(frame, value, depth) {
-      if (is_link(frame, value)) remember_link(visit(what, depth), fit(frame, value), values(value))
-    }
-  }
-  fitted <- remembering("link", function(frame, value) TRUE, function(frame, value) value, function(x) x$linear.predictors)
-  attach_probe("stats", "glm", after = fitted)
-  on_link <- function(frame, value) inherits(frame$object, "glm") && frame$type == "link"
-  attach_probe("stats", "predict.glm", after = remembering("links", on_link, function(frame, value) frame$object, estimate_in))
-  direct <- function(frame, value) inherits(frame$object, "glm") && frame$type == "response" && is.null(run$opaque)
-  attach_probe("stats", "predict.lm", after = remembering("links", direct, function(frame, value) frame$object, estimate_in))
 }

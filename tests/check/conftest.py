@@ -44,3 +44,14 @@ def check_class(r_session, tmp_path_factory):
         return folder, {str(Path(script.file).relative_to(folder)): script for script in report.scripts}
 
     return check
+
+
+@pytest.fixture(scope="session")
+def check_together(check_class):
+    """The results, by name, for pieces of R code that use MASS. Each is a script, and starts on line 2 of it."""
+
+    def check(pieces):
+        files = {f"{name}.R": f"library(MASS); set.seed(1)\n{code.strip()}\n" for name, code in pieces.items()}
+        return {name.removesuffix(".R"): result for name, result in check_class(files)[1].items()}
+
+    return check

@@ -13,8 +13,6 @@ from pathlib import Path
 import psutil
 import pytest
 
-from eslparity.check.rules import RULES
-
 COMMAND = [sys.executable, "-m", "eslparity", "check"]
 MANUAL = (Path(__file__).parents[2] / "docs" / "checking-scripts.md").read_text(encoding="utf-8")
 FIT = "lm(dist ~ speed, cars)\n"
@@ -30,14 +28,6 @@ def test_the_manuals_first_example_prints_what_it_shows(r_session, tmp_path):
     (tmp_path / "births.R").write_text(re.search(r"```r\n(.*?)```", MANUAL, re.S)[1])
     done = check(tmp_path, "births.R", COLUMNS="80")
     assert (done.returncode, done.stdout) == (1, re.search(r"```text\n(.*?)```", MANUAL, re.S)[1])
-
-
-def test_each_rule_has_an_entry_whose_example_shows_it(check_code):
-    entries = dict(re.findall(r"### `([\w-]+)`\n.*?```r\n(.*?)```", MANUAL, re.S))
-    assert list(entries) == list(RULES)
-    # The example of no-seed must come before any seed.
-    result = check_code("library(MASS)\n" + "".join(reversed(entries.values())))
-    assert [finding.code for finding in result.findings] == list(reversed(RULES))
 
 
 def test_every_form_of_report_keeps_users_text_as_text(r_session, tmp_path):

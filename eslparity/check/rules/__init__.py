@@ -1,30 +1,10 @@
-"""The mistakes that R accepts in silence. A rule is a module with its `CODE` and `find(trace)`."""
+"""The mistakes that R accepts in silence.
 
-from eslparity.check.rules import (
-    anova_different_responses,
-    argument_ignored,
-    boundary_mismatch,
-    glm_no_family,
-    link_threshold,
-    newdata_ignored,
-    no_seed,
-    response_in_predictors,
-    scaled_separately,
-    separation,
-    train_test_overlap,
-)
+A rule is a module of this folder with its `CODE` and `find(evidence)`. Its docstring is its section of docs/rules.md.
+"""
 
-_MODULES = (
-    link_threshold,
-    newdata_ignored,
-    argument_ignored,
-    boundary_mismatch,
-    response_in_predictors,
-    train_test_overlap,
-    scaled_separately,
-    anova_different_responses,
-    glm_no_family,
-    separation,
-    no_seed,
-)
-RULES = {module.CODE: module.find for module in _MODULES}
+import importlib
+import pkgutil
+
+MODULES = [importlib.import_module(f"{__name__}.{each.name}") for each in pkgutil.iter_modules(__path__)]
+RULES = {module.CODE: module.find for module in MODULES if hasattr(module, "CODE")}

@@ -1,4 +1,12 @@
-"""anova() compares fits whose residuals are about different things."""
+"""`anova` compares fits of different responses, or of one variable that changed in between.
+
+```r
+y <- cars$dist
+line <- lm(y ~ cars$speed)
+y <- sqrt(y)
+anova(line, lm(y ~ poly(cars$speed, 2)))
+```
+"""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,12 @@
-"""An argument falls into `...`, and the function never looks at it."""
+"""A named argument of `predict`, `lm`, `glm`, `lda`, `qda` or `subset` falls into `...` unread: `data =` for
+`newdata =`, `class = "response"`, `priors =`, `family =` in `lm`, or `=` for `==`.
+
+```r
+september <- subset(airquality, Month = 9)
+```
+
+It is a note if the argument that was meant would change nothing.
+"""
 
 from collections.abc import Iterator
 

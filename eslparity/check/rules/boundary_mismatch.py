@@ -1,7 +1,15 @@
-"""A line is visibly built from a fit's coefficients, and is not that fit's line or boundary.
+"""A line from `abline`, `lines`, `curve`, `segments` or `geom_abline` is built from the coefficients of an `lm`,
+`glm` or `lda`, computed or typed from a printout, and is not that fit's line or boundary.
 
-Any line may be legitimate, so none is wrong merely for being different. It is flagged only when both its
-intercept and its slope are what a known slip makes of the coefficients, exact or as typed from a printout.
+```r
+b <- coef(glm(am ~ wt + drat, binomial, mtcars))
+plot(drat ~ wt, mtcars)
+abline(b[1] / b[3], -b[2] / b[3])
+```
+
+Both the intercept and the slope must match a known slip: a sign, the wrong cut, the wrong divisor, swapped
+axes, or a curve's first two coefficients. Reference lines and other contours are left alone. The report gives
+the right line, and the training error of both.
 """
 
 from collections.abc import Iterator

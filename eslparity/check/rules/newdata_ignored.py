@@ -1,4 +1,13 @@
-"""The formula names variables that `newdata` does not have, so R takes the old ones."""
+"""None of a predictor's variables is a column of `newdata`, so R uses the training values.
+
+```r
+fit <- lm(Pima.tr$bmi ~ Pima.tr$skin)
+guess <- predict(fit, Pima.te[1:200, ])
+```
+
+It is a note if `newdata` holds those same values. Formulas that use `get`, `eval` or the script's own
+functions are left alone.
+"""
 
 from collections.abc import Iterator
 

@@ -1,11 +1,16 @@
-"""Random draws come before any set.seed()."""
+"""A note: random numbers are drawn, or `knn` settles a tied vote, before any `set.seed`.
+
+```r
+rows <- sample(100, 50)
+```
+"""
 
 from collections.abc import Iterator
 
 import numpy as np
 
 from eslparity.check.flags import Flag
-from eslparity.check.trace import Trace
+from eslparity.check.numbers.evidence import Evidence
 from eslparity.check.trace.calls import Prediction
 from eslparity.check.trace.events import Event
 from eslparity.check.trace.observations import Unseeded
@@ -14,11 +19,12 @@ from eslparity.errors import InputError
 CODE = "no-seed"
 
 
-def find(trace: Trace) -> Iterator[Flag]:
-    draws: list[tuple[Event, str]] = [(draw, "Random numbers are drawn") for draw in trace.all(Unseeded)]
+def find(evidence: Evidence) -> Iterator[Flag]:
+    unseeded = (draw for draw in evidence.all(Unseeded) if draw.statement not in evidence.draws.idle)
+    draws: list[tuple[Event, str]] = [(draw, "Random numbers are drawn") for draw in unseeded]
     draws += [
         (prediction, "knn() settles tied votes at random")
-        for prediction in trace.predictions
+        for prediction in evidence.predictions
         if not prediction.seeded and _has_tied_votes(prediction)
     ]
     if draws:

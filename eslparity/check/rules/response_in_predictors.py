@@ -1,14 +1,28 @@
-"""A predictor is the response in disguise, or the very number from which the response was cut."""
+"""One of several predictors is the response in disguise, or the recorded measurement from which it was cut.
+
+The disguise may be a logarithm, a root or a standardised form. The model is fitted again without every such column,
+to measure the effect.
+
+```r
+towns <- transform(Boston, high = crim > median(crim))
+fit <- lda(high ~ ., towns)
+```
+"""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from eslparity.arrays import Floats
 from eslparity.check.flags import Flag, in_most_calls, labels_change
-from eslparity.check.refit import labels_from
-from eslparity.check.trace import Trace
-from eslparity.check.trace.calls import Fit
+from eslparity.check.numbers.evidence import Evidence
+from eslparity.check.numbers.printing import shown, shown_apart
+from eslparity.check.numbers.rescoring import Mended, as_guesses, rescored
+from eslparity.check.numbers.rows import as_response
+from eslparity.check.refit import predictions_from
+from eslparity.check.trace.calls import Fit, Rows
 
 CODE = "response-in-predictors"
 
@@ -16,22 +30,22 @@ _FEWEST_ROWS = 12
 """In fewer, a column may agree with the classes by chance."""
 
 
-def find(trace: Trace) -> Iterator[Flag]:
-    return in_most_calls(trace.fits, lambda fit: _examine(fit, trace))
+def find(evidence: Evidence) -> Iterator[Flag]:
+    leaks = {fit: _leaks(fit) for fit in evidence.fits}
+    for flag in in_most_calls(leaks, lambda fit: Flag(CODE, "mistake", fit, "") if leaks[fit] else None):
+        assert isinstance(flag.at, Fit)
+        yield _measured(flag.at, leaks[flag.at], evidence)
 
 
-def _examine(fit: Fit, trace: Trace) -> Flag | None:
+def _leaks(fit: Fit) -> dict[int, str]:
+    """What each such column is to the response."""
     rows, y = fit.rows, fit.rows.response
     # With one predictor, an exact relation is a demonstration.
     if y is None or len(y) < _FEWEST_ROWS or len(rows.features) < 2 or np.ptp(y) == 0:
-        return None
-    for j in rows.features:
-        x = rows.X[:, j]
-        if np.ptp(x) > 0 and (relation := _same_number(x, y) if fit.classes is None else _same_class(x, y)):
-            name = rows.columns[j]
-            cause = f"The predictor {name} {relation}."
-            return Flag(CODE, "mistake", fit, cause, _effect(fit, j, trace), f"Leave {name} out.")
-    return None
+        return {}
+    relation_of = _same_number if fit.classes is None else _same_class
+    varied = (j for j in rows.features if np.ptp(rows.X[:, j]) > 0)
+    return {j: relation for j in varied if (relation := relation_of(rows.X[:, j], y))}
 
 
 def _same_number(x: Floats, y: Floats) -> str | None:
@@ -78,12 +92,40 @@ def _is_on_a_scale(x: Floats) -> bool:
     return len(np.unique(np.round(gaps / gaps.max(), 9))) < len(gaps)
 
 
-def _effect(fit: Fit, column: int, trace: Trace) -> str:
-    prediction = next((each for each in trace.predictions if each.fit is fit), None)
-    if fit.model and fit.model.uses_neighbours and prediction and prediction.test:
-        with_it = labels_from(fit, fit.rows.X, prediction.test.X)
-        without = labels_from(fit, np.delete(fit.rows.X, column, 1), np.delete(prediction.test.X, column, 1))
-        if with_it is not None and without is not None and (with_it != without).any():
-            changes = labels_change(np.sum(with_it != without), len(without))
-            return f"The test rows bring their own answer: without it, {changes}"
-    return "The model is given the answer, so its error says nothing about new data."
+def _measured(fit: Fit, leaks: dict[int, str], evidence: Evidence) -> Flag:
+    cause = " ".join(f"The predictor {fit.rows.columns[j]} {relation}." for j, relation in leaks.items())
+    fix = f"Leave {' and '.join(fit.rows.columns[j] for j in leaks)} out."
+    test = next((each.test for each in evidence.predictions if each.fit is fit and each.test), fit.rows)
+    given = predictions_from(fit, fit.rows.X, test.X)
+    without = predictions_from(fit, *(np.delete(rows.X, list(leaks), 1) for rows in (fit.rows, test)))
+    them = "it" if len(leaks) == 1 else "them"
+    if without is None or (given is not None and given.shape != without.shape):
+        return Flag(CODE, "mistake", fit, cause, f"The effect was not measured by a fit without {them}.", fix)
+    if given is None:
+        return Flag(CODE, "mistake", fit, cause, "", fix, mended=_mended(fit, without, evidence), is_settled=True)
+    is_number = without.dtype.kind == "f"
+    changed = np.sum(~np.isclose(given, without) if is_number else given != without)
+    effect = "" if is_number else f"Without {them}: {labels_change(changed, len(without))}"
+    mended = _mended(fit, without, evidence)
+    if not mended and (errors := _errors(fit, test, given, without)):
+        score = f"{'training' if test is fit.rows else 'test'} {'MSE' if is_number else 'error'}"
+        have, want = shown_apart(*errors)
+        both = f"{shown(errors[0])} with or without {them}" if have == want else f"{have}, and {want} without {them}"
+        effect = f"{effect} The {score} is {both}."
+    return Flag(CODE, "mistake", fit, cause, effect, fix, mended=mended, is_settled=True)
+
+
+def _errors(fit: Fit, test: Rows, *predictions: NDArray[Any]) -> list[float]:
+    if test.y is None or test.response is None:
+        return []
+    if predictions[0].dtype.kind == "f":
+        return [float(np.nanmean((each - test.response) ** 2)) for each in predictions]
+    truth = test.response > 0 if fit.is_binomial else as_response(test.y).labels
+    return [float(np.mean(each.astype(truth.dtype if fit.is_binomial else str) != truth)) for each in predictions]
+
+
+def _mended(fit: Fit, without: NDArray[Any], evidence: Evidence) -> Mended:
+    for scoring in evidence.scorings:
+        if scoring.origin.fit is fit and scoring.is_sound and (guess := as_guesses(scoring, without)):
+            return rescored(scoring, guess)
+    return {}

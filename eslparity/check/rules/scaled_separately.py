@@ -1,4 +1,11 @@
-"""Training and test rows are each scaled by their own centres and spreads."""
+"""The training and the test rows are each centred, or each mapped to [0, 1], by their own statistics.
+
+```r
+guess <- class::knn(scale(Pima.tr[1:7]), scale(Pima.te[1:7]), Pima.tr$type, k = 9)
+```
+
+Where `scale()` did it, the labels that change are counted, and it is a note if none does.
+"""
 
 from collections.abc import Iterator
 

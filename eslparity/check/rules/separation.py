@@ -1,4 +1,10 @@
-"""A hyperplane parts the classes, so the likelihood has no maximum."""
+"""A note: the predictors of a binomial `glm` separate the classes, completely or in some rows, so the
+likelihood has no maximum.
+
+```r
+fit <- glm(Species == "setosa" ~ Petal.Length, binomial, iris)
+```
+"""
 
 from collections.abc import Iterator
 

@@ -1,7 +1,15 @@
 """Rows that the script treats as held out were used to fit.
 
-Two things must both be shown. The rows are the same observations, not natural repeats of discrete values.
-And the script means them to be new: predicting training rows on purpose is no mistake.
+```r
+train <- Boston[1:300, ]
+test <- Boston[201:506, ]
+guess <- predict(lm(medv ~ lstat, train), test)
+```
+
+The rows must be the same observations beyond chance, by row names or by values. They count as held out when
+the code calls them test, validation or hold-out rows, picks them as `d[-train, ]` or as one fold, or gives
+`knn` two sets that overlap only in part. Training error, bootstrap fits, grids and the natural repeats of
+discrete data are left alone.
 """
 
 import re
@@ -14,6 +22,7 @@ import pandas as pd
 from scipy import special
 
 from eslparity.check.flags import Flag, by_site, count
+from eslparity.check.numbers.evidence import Evidence
 from eslparity.check.trace import Trace
 from eslparity.check.trace.calls import Fit, Prediction, Rows
 
@@ -37,7 +46,7 @@ class _Overlap:
     covers_training: bool
 
 
-def find(trace: Trace) -> Iterator[Flag]:
+def find(trace: Evidence) -> Iterator[Flag]:
     for site in by_site(trace.predictions):
         meant = [overlap for each in site if (overlap := _overlap(each)) and _is_meant_as_new(overlap, trace)]
         # The folds of a loop may be too small to prove anything one by one.
@@ -52,6 +61,7 @@ def find(trace: Trace) -> Iterator[Flag]:
                 f"{first.shared:,} of {count(len(first.prediction.test.X), 'test row')} were used to fit,"
                 " so the test error is too optimistic.",
                 "Split once, as in d[train, ] and d[-train, ] (or !train for a logical), and fit to the first.",
+                unless_spoiled=next(iter(trace.steps_of(first.prediction)), None),
             )
 
 

@@ -80,6 +80,8 @@ class Fit(Call):
     id: int = 0
     """As R's `fit_id` gives it."""
     rows: Rows
+    formula: str = ""
+    """Of a model that eslparity does not have."""
 
     @property
     def has_intercept(self) -> bool:

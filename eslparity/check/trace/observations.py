@@ -63,21 +63,10 @@ class Unseeded(Event):
     """A statement drew at random before any seed was set."""
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Cut(Event):
-    threshold: float
-    how: str
-    link: str
-    labels: int
-    changed: int
-    right: float = 0.0
-
-
 RECORDS: dict[str, type[Event]] = {
     "argument": IgnoredArgument,
     "line": Drawing,
     "scaling": Scaling,
     "anova": Anova,
     "unseeded": Unseeded,
-    "cut": Cut,
 }

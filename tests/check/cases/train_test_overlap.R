@@ -11,7 +11,7 @@ Boston.test <- Boston[-rows, ]
 a <- predict(everything, newdata = Boston.test)  # expect: mistake train-test-overlap
 is_train <- seq_len(506) %in% rows
 part <- lm(medv ~ lstat + rm, Boston, subset = is_train)
-a <- predict(part, Boston[-is_train, ])  # expect: mistake train-test-overlap
+a <- predict(part, Boston[-is_train, ])  # expect: mistake minus-on-mask
 later <- Boston[!is_train, ]
 a <- predict(everything, later)  # expect: mistake train-test-overlap
 X <- unname(as.matrix(Pima.te[, 1:7]))

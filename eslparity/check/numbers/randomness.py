@@ -1,0 +1,58 @@
+"""Whether a value would come out the same for the script's author."""
+
+import bisect
+from collections import defaultdict
+from typing import Literal
+
+from eslparity.check.numbers.flow import Flow
+from eslparity.check.trace.steps import Step
+
+_SIMULATORS = frozenset(("rnorm", "runif", "rbinom", "rpois", "rexp", "rt", "rgamma", "rchisq", "rbeta", "mvrnorm"))
+_DRAWERS = _SIMULATORS | {"sample", "sample.int", "boot", "cv.glm"}
+_STABLE = frozenset(("lm", "glm", "lda", "qda", "knn", "knn.cv", "cv.glm", "boot"))
+"""They come with R, and have drawn in the same way for many years."""
+
+Reproducibility = Literal["sure", "doubtful", "none"]
+
+
+def is_leave_one_out(step: Step) -> bool:
+    """`cv.glm` shuffles the rows even when each is a fold of its own, and then the order changes nothing."""
+    folds, data = step.arg("K", 3), step.arg("data", 0)
+    return step.op == "cv.glm" and (folds is None or (data is not None and folds.scalar == data.value.rows))
+
+
+class Draws:
+    def __init__(self, flow: Flow) -> None:
+        self._flow = flow
+        by_statement: dict[int, list[Step]] = defaultdict(list)
+        for step in flow.steps:
+            if step.op in _DRAWERS or (step.role == "fit" and step.op not in _STABLE):
+                by_statement[step.statement].append(step)
+        self.idle = {statement for statement, steps in by_statement.items() if all(map(is_leave_one_out, steps))}
+        """The statements whose draws change none of their results."""
+        self._seedings = [-1, *(step.order for step in flow.steps if step.op == "set.seed")]
+        self._by_packages = [
+            step.order for step in flow.steps if step.drew and step.role == "fit" and step.op not in _STABLE
+        ]
+
+    def behind(self, step: Step) -> list[Step]:
+        """In the order of the run. A prediction draws only to settle ties, which seldom decides anything."""
+        found = (each for each in self._flow.behind(step) if each.drew and each.role != "predict")
+        return sorted((each for each in found if each.statement not in self.idle), key=lambda each: each.order)
+
+    def first_sampling(self, step: Step) -> Step | None:
+        """The first draw behind it that may go through `sample`, which changed in R 3.6."""
+        seeded = [each for each in self.behind(step) if each.drew == 1]
+        named = next((each for each in seeded if each.op.startswith("sample")), None)
+        return named or next((each for each in seeded if each.op not in _SIMULATORS | {"lm", "glm"}), None)
+
+    def reproducibility(self, step: Step) -> Reproducibility:
+        """Another package's model may draw otherwise in the author's version, and so shift all later draws."""
+        draws = self.behind(step)
+        if any(each.drew == 2 for each in draws):
+            return "none"
+        for draw in draws:
+            seeded = self._seedings[bisect.bisect_left(self._seedings, draw.order) - 1]
+            if any(seeded < order <= draw.order for order in self._by_packages):
+                return "doubtful"
+        return "sure"

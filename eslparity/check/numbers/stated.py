@@ -1,0 +1,223 @@
+"""Holds the numbers that comments and prose state against those that the script gives.
+
+Many are no results at all: history, a textbook's answer, the terms of the question. So a number is wrong only when
+nothing nearby rounds to it, and its sentence plainly reports a value that the script has just worked out.
+"""
+
+import bisect
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from eslparity.arrays import Floats
+from eslparity.check.numbers.flow import Flow
+from eslparity.check.numbers.meanings import Meanings
+from eslparity.check.numbers.printing import is_near
+from eslparity.check.numbers.prose import Figure, Sentence, figures, sentences
+from eslparity.check.numbers.reported import Reported
+from eslparity.check.numbers.subjects import Subjects
+from eslparity.check.numbers.verdicts import claim_of, goes_by
+from eslparity.check.numbers.words import Words
+from eslparity.check.trace import Trace
+from eslparity.check.trace.statements import Statement
+from eslparity.check.trace.steps import Step
+
+_BEFORE, _AFTER = 12, 4
+"""Statements that count as nearby."""
+
+_LONGEST_OUTPUT = 20_000
+_PRINTED = re.compile(r"(?<![\w.])-?\d+\.?\d*(?:e[-+]?\d+)?")
+_NOT_A_REPORT = re.compile(
+    r"\b(?:was|were|had|before|previous\w*|earlier|original\w*|formerly|changed?|from|lecture|book|text|slides?"
+    r"|solution|expect\w*|should|would|could|might|if|suppose|assum\w*|than|versus|vs|compared?|instead|above|below"
+    r"|over|under|least|most|between|threshold|cut ?off|true|population|theor\w*|by|guess\w*|random|chance|always"
+    r"|na[iï]ve(?! bayes)|baseline|null|when|whenever|among|given|other|another|all|average|typical\w*|var(?:y|ies)"
+    r"|range\w*|up to)\b|[<>?]",
+    re.I,
+)
+_ROUGHLY = re.compile(r"(?:about|approx\w*\.?|around|roughly|nearly|almost|near|close to|~|≈)[\s$*]*$", re.I)
+_LINK = re.compile(r"(?:\b(?:is|are|of|at|to|be|equals?|gives?|gets?|got|has|have|with)\b|[:=,(-]|^)[\s$*`_(]*$", re.I)
+_A_SETTING = re.compile(r"\b(?:k|n|p|d|df|lambda|cost|gamma|alpha|seed|size|x\d*|level)\s*(?:=|of|is)[\s$]*$", re.I)
+_CUSTOMARY = (95, 99, 97.5, 2.5, 0.95, 0.99, 0.975, 0.025, 25, 75, 0.25, 0.75, 1.96)
+_PRINTS_A_FIT = frozenset(("summary", "coef", "coefficients", "confint"))
+
+
+@dataclass(frozen=True, eq=False)
+class Stated:
+    line: int
+    figure: Figure
+    holds: bool
+    step: Step
+    """Where the value is worked out."""
+    right: float
+    """On the figure's own scale."""
+    what: str
+
+
+def find_stated(
+    trace: Trace, flow: Flow, reported: Sequence[Reported], subjects: Subjects, meanings: Meanings
+) -> Iterator[Stated]:
+    reader = _Reader(trace, flow, reported, subjects, meanings)
+    for sentence in sentences(trace):
+        for figure in figures(sentence.text):
+            is_count = figure.unit >= 1 and not figure.is_percentage and (figure.value < 2100 or figure.digits < 4)
+            if figure.digits >= 2 and not is_count and figure.value not in _CUSTOMARY:
+                yield from filter(None, [reader.judge(sentence, figure)])
+
+
+class _Reader:
+    def __init__(
+        self, trace: Trace, flow: Flow, reported: Sequence[Reported], subjects: Subjects, meanings: Meanings
+    ) -> None:
+        self._flow, self._subjects, self._meanings = flow, subjects, meanings
+        self._statements = trace.all(Statement)
+        self._by_line = sorted(self._statements, key=lambda statement: statement.line or 0)
+        self._reported: dict[int, list[Reported]] = {}
+        self._shown: dict[int, list[Step]] = {}
+        for each in reported:
+            self._reported.setdefault(each.step.statement, []).append(each)
+        for step in flow.steps:
+            if step.op in ("print", "<-") and flow.origins[step]:
+                self._shown.setdefault(step.statement, []).append(step)
+        self._typed = np.array([step.scalar for step in flow.steps if step.op == "literal" and step.scalar])
+        self._output = cache(_numbers_in)
+        self._ready = cache(self._at_hand)
+
+    def judge(self, sentence: Sentence, figure: Figure) -> Stated | None:
+        at = bisect.bisect_right(self._by_line, sentence.line, key=lambda statement: statement.line or 0)
+        before, after = self._by_line[max(0, at - _BEFORE) : at][::-1], self._by_line[at : at + _AFTER]
+        is_bare = self._is_bare(sentence, figure, before)
+        for statement in [*before[:3], *after[:1]] if is_bare else [*before, *after]:
+            for step, values, what in self._ready(statement):
+                if (right := _held_by(figure, values)) is not None:
+                    return Stated(sentence.line, figure, True, step, right, what)
+        if _NOT_A_REPORT.search(sentence.text) or _A_SETTING.search(figure.before):
+            return None
+        if self._is_elsewhere(figure, before[:1] if is_bare else self._statements, before):
+            return None
+        candidates = list(self._bare_candidates(before[0]) if is_bare else self._named_candidates(figure, before))
+        nearest = [(step, _nearest(figure, values), what) for step, values, what in candidates]
+        if not nearest:
+            return None
+        step, right, what = min(nearest, key=lambda each: abs(each[1] - figure.value))
+        if _ROUGHLY.search(figure.before) and abs(right - figure.value) <= max(0.03 * abs(right), 1.5 * figure.unit):
+            return Stated(sentence.line, figure, True, step, right, what)
+        is_alike = 0.2 < abs(figure.value) / (abs(right) or np.inf) < 5
+        return Stated(sentence.line, figure, False, step, right, what) if is_alike else None
+
+    def _at_hand(self, statement: Statement) -> list[tuple[Step, Floats, str]]:
+        """What a reader could take from a statement about a model: its values, its output, and a table's rates."""
+        found = []
+        for each in self._reported.get(statement.statement, ()):
+            if self._flow.origins[each.step]:
+                meaning = self._meanings.of(each.step)
+                found.append(
+                    (each.step, each.step.value.cells.ravel(), next(iter(meaning.kinds)) if meaning else "value")
+                )
+        for step in self._shown.get(statement.statement, ())[-1:]:
+            found.append((step, self._output(statement), "value"))
+        for step in self._shown.get(statement.statement, ()):
+            for subject in self._subjects.of(self._flow.source(step))[:1] if step.value.r_class == "table" else ():
+                found += [(step, np.asarray(values), kind) for kind, values in subject.known.items()]
+        return found
+
+    def _is_elsewhere(self, figure: Figure, statements: Sequence[Statement], nearby: Sequence[Statement]) -> bool:
+        """Whether it is a constant of the code, another result, or follows from one by mental arithmetic."""
+        if _held_by(figure, self._typed[np.isin(self._typed, (figure.value, figure.value / 100))]) is not None:
+            return True
+        for statement in statements:
+            values = [each.step.value.cells.ravel() for each in self._reported.get(statement.statement, ())]
+            if figure.digits >= 4 or statement in nearby:
+                values.append(self._output(statement))
+            if values and _held_by(figure, np.concatenate(values)) is not None:
+                return True
+        recent = [values for statement in nearby[:3] for _, values, _ in self._ready(statement) if 0 < len(values) <= 4]
+        small = np.concatenate([np.empty(0), *recent])
+        derived = [np.sqrt(small), small**2, np.exp(small), *(small * 10.0**power for power in (-6, -3, 3))]
+        return figure.digits >= 3 and _held_by(figure, np.concatenate(derived)) is not None
+
+    def _is_bare(self, sentence: Sentence, figure: Figure, before: Sequence[Statement]) -> bool:
+        """As in `mean(guess != y)  # 0.23`, or with the number on the next line."""
+        words = re.findall(r"[^\W\d]+", f"{figure.before} {figure.after}")
+        is_next = bool(before) and sentence.line - before[0].last in ((0,) if sentence.is_beside_code else (1,))
+        return is_next and not words and next(self._bare_candidates(before[0]), None) is not None
+
+    def _bare_candidates(self, statement: Statement) -> Iterator[tuple[Step, Floats, str]]:
+        own = [each for each in self._reported.get(statement.statement, ()) if self._flow.origins[each.step]]
+        for each in own if len(own) == 1 else ():
+            if each.step.value.cells.size <= 2:
+                yield each.step, each.step.value.cells.ravel(), "value"
+
+    def _named_candidates(self, figure: Figure, before: Sequence[Statement]) -> Iterator[tuple[Step, Floats, str]]:
+        """The values that the nearest statements give, of the kind that the sentence names."""
+        claim = _claim_about(figure)
+        for statement in before[:6] if claim else ():
+            found = list(self._of_kind(statement, str(claim)))
+            yield from found
+            if found:
+                return
+
+    def _of_kind(self, statement: Statement, claim: str) -> Iterator[tuple[Step, Floats, str]]:
+        complement = {"accuracy": "error rate", "error rate": "accuracy", "error": "accuracy"}.get(claim)
+        for each in self._reported.get(statement.statement, ()):
+            meaning, words = self._meanings.of(each.step), claim_of(each)
+            values = each.step.value.cells.ravel()
+            kind = goes_by(claim, meaning) if meaning else None
+            if meaning and meaning.subject and each.step.value.r_class == "table":
+                kind = {"error": "error rate"}.get(claim, claim)
+                values = np.asarray(meaning.subject.known.get(kind, ()))
+                yield from [(each.step, values, kind)] if len(values) else []
+            elif (kind and not kind.startswith(("count", "number"))) or (
+                words and words.claim == claim and not meaning
+            ):
+                yield from [(each.step, values, kind or claim)] if self._flow.origins[each.step] else []
+            elif meaning and complement in meaning.kinds:
+                yield each.step, meaning.kinds[complement] - values, claim
+        for step in self._shown.get(statement.statement, ()):
+            source = self._flow.source(step)
+            if step.op == "print" and source.op in _PRINTS_A_FIT and step.value.numbers is None:
+                for subject in self._subjects.of(source):
+                    values = np.asarray(subject.known.get(claim, ()))
+                    yield from [(step, values, claim)] if len(values) and claim != "interval" else []
+
+
+def _claim_about(figure: Figure) -> str | None:
+    """From the words just after the number, as in '21% error', or else the last that are named before it."""
+    following = Words(" ".join(re.split(r"[,;.(]|\b(?:and|but|with)\b", figure.after)[0].split()[:3]), "comment").claims
+    if len(following) == 1:
+        return following[0]
+    before = _ROUGHLY.sub("", figure.before)
+    words = before.split()
+    for count in range(1, min(len(words), 14) + 1) if _LINK.search(before) else ():
+        if Words(" ".join(words[-count:]), "comment").claims:
+            phrase = Words(" ".join(words[-count - 3 :]), "comment").claims
+            return phrase[0] if len(phrase) == 1 else "interval" if "interval" in phrase else None
+    return "accuracy" if re.search(r"\b(?:right|correct\w*)\b[\w ]{0,25}$", before) and figure.is_percentage else None
+
+
+def _numbers_in(statement: Statement) -> Floats:
+    return np.array(_PRINTED.findall(statement.output[:_LONGEST_OUTPUT]), dtype=float)
+
+
+def _readings(figure: Figure, values: Floats) -> Floats:
+    """A value may be given without its sign, as a percentage, or as a share's complement."""
+    shares = values[(values >= 0) & (values <= 1)]
+    percents = values[(values > 1) & (values <= 100)]
+    forms = [values, np.abs(values), 100 * np.abs(values), 100 * (1 - shares), 1 - shares]
+    return np.concatenate([*forms, 100 - percents if figure.is_percentage else percents / 100])
+
+
+def _held_by(figure: Figure, values: Floats) -> float | None:
+    readings = _readings(figure, values)
+    unit = figure.unit * 10 ** (len(figure.text) - len(figure.text.rstrip("0"))) if figure.unit >= 1 else figure.unit
+    near = readings[is_near(readings, figure.value, unit)]
+    return float(near[0]) if len(near) else None
+
+
+def _nearest(figure: Figure, values: Floats) -> float:
+    is_share = figure.is_percentage and np.nanmax(np.abs(values)) <= 1
+    scaled = np.nan_to_num(values * (100 if is_share else 1), nan=np.inf)
+    return float(scaled[np.argmin(np.abs(scaled - figure.value))])

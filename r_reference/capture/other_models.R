@@ -1,0 +1,198 @@
+# Models of any package. Those that are not recomputed are counted at their lines, and described for the rules.
+
+FITTERS <- c(
+  "lm", "glm", "aov", "nls", "loess", "lowess", "smooth.spline", "ppr", "kmeans", "hclust", "prcomp", "princomp",
+  "factanal", "arima", "step", "stepAIC", "update", "lda", "qda", "glm.nb", "lm.ridge", "rlm", "lqs", "polr",
+  "multinom", "nnet", "glmnet", "cv.glmnet", "lars", "cv.lars", "regsubsets", "leaps", "bestglm", "pcr", "plsr", "mvr",
+  "tree", "cv.tree", "prune.tree", "prune.misclass", "prune", "rpart", "ctree", "C5.0", "randomForest", "ranger",
+  "bagging", "gbm", "xgboost", "xgb.train", "gbart", "svm", "ksvm", "tune", "tune.svm", "tune.knn", "naiveBayes",
+  "NaiveBayes", "naive_bayes", "gam", "earth", "mars", "mda", "fda", "rda", "sda", "train", "knn3", "knnreg", "kknn",
+  "train.kknn", "neuralnet", "lmer", "glmer", "lme", "gls", "coxph", "survreg", "rq", "vglm", "Mclust", "pam", "agnes",
+  "cv.glm", "boot"
+)
+NEIGHBOURS <- c("knn", "knn1", "knn.cv", "knn.reg") # they fit and predict in one call
+REFITTERS <- c("aov", "step", "stepAIC", "update") # the fitter that they call is seen by itself
+MOST_DESCRIBED_CELLS <- 2e6
+
+other_fits <- utils::hashtab()
+
+predict_method <- function(class) {
+  get0(paste0("predict.", class), asNamespace("stats")$.__S3MethodsTable__., inherits = FALSE)
+}
+
+role_of <- function(name, work) {
+  if (typeof(work) != "closure" || is_script_function(work) || isS4(work) && name != "predict" && !name %in% FITTERS) {
+    return("")
+  }
+  if (name == "predict" || startsWith(name, "predict.")) {
+    return("predict")
+  }
+  if (name %in% NEIGHBOURS) "neighbours" else if (name %in% FITTERS || is_predictable(name)) "fit" else ""
+}
+
+is_predictable <- function(name) {
+  !name %in% c("poly", "ns", "bs", "matrix", "list", "function") && !is.null(predict_method(name))
+}
+
+package_of <- function(work) environmentName(topenv(environment(work)))
+
+# Whether the statement, or a function of the script that it reaches, calls on a model.
+watch_models <- function(code, uses) {
+  bodies <- lapply(Filter(length, lapply(uses, script_function)), body)
+  names <- unlist(lapply(c(list(code), bodies), all.names))
+  candidates <- Filter(function(name) {
+    name %in% c(FITTERS, NEIGHBOURS) || startsWith(name, "predict") || is_predictable(name)
+  }, intersect(uses, names))
+  found <- FALSE
+  for (name in candidates) {
+    at <- which(names == name)
+    packages <- names[at[at > 2L & names[pmax(at - 2L, 1L)] == "::"] - 1L]
+    qualified <- lapply(unique(packages), function(package) call("::", package, name))
+    heads <- c(if (length(packages) < length(at)) as.name(name), qualified)
+    for (head in heads) found <- watch_model(name, function_home(head, globalenv())) || found
+  }
+  found
+}
+
+watch_model <- function(name, home) {
+  work <- if (!is.null(home)) get0(name, home, mode = "function")
+  role <- role_of(name, work)
+  if (name == "predict" && identical(names(formals(work))[1L], "object")) {
+    swap_with_prefix(name, home, bquote(if (!missing(object)) .(count_prediction)(object, sys.nframe())))
+  } else if (nzchar(role) && !name %in% REFITTERS && !is_probed(package_of(work), name)) {
+    swap_with_prefix(name, home, bquote(.(count_other)(.(name), .(package_of(work)), sys.nframe())))
+  }
+  nzchar(role)
+}
+
+count_other <- function(name, package, depth) {
+  if (!run$busy && is_called_by_script(depth)) {
+    site <- visit(name, depth)
+    reason <- sprintf("eslparity does not recompute %s's %s", package, name)
+    if (site$seen == 1L) unobserved(emit("unchecked", what = name, line = site$line, reason = reason))
+  }
+}
+
+# A package that calls on another model has been counted already. sapply and do.call only pass the script's call on.
+is_called_by_script <- function(depth) {
+  environmentName(topenv(sys.frame(sys.parents()[depth]))) %in% c("R_GlobalEnv", "base", "purrr")
+}
+
+count_prediction <- function(object, depth) {
+  class <- class(object)[1L]
+  if (is.null(following$predictors[[class]])) following$predictors[[class]] <- predictor_of(object)
+  predictor <- following$predictors[[class]]
+  if (length(predictor)) count_other(predictor$name, predictor$package, depth)
+}
+
+# The method that predicts from this object, unless it is recomputed, the script's own, or no model's.
+predictor_of <- function(object) {
+  class <- Find(function(class) !is.null(predict_method(class)), class(object))
+  if (is.null(class) || class %in% c("poly", "ns", "bs", "preProcess", "dummyVars")) {
+    return(list())
+  }
+  predictor <- list(name = paste0("predict.", class), package = package_of(predict_method(class)))
+  if (is_probed(predictor$package, predictor$name)) list() else predictor
+}
+
+# A fitted object is recognised by a few of its numbers, so nothing need be attached to it.
+fingerprint <- function(object) {
+  numbers <- Filter(is.numeric, unclass(object))
+  list(class(object), lengths(unclass(object)), lapply(numbers, function(part) part[seq_len(min(length(part), 5L))]))
+}
+
+model_id <- function(object) {
+  tryCatch(fit_id(object), error = function(problem) NULL) %||% lookup(other_fits, fingerprint(object))$id
+}
+
+# Sends what the rules need of a model that has no probe. Returns further steps for the call: the true responses.
+describe_model <- function(role, code, args, value, scope) {
+  values <- lapply(args, `[[`, "value")
+  values <- values[!vapply(values, is_unknown, NA)]
+  line <- line_of(code, scope$turn)
+  tryCatch(
+    if (role == "predict") {
+      describe_other_prediction(code, args, values, line)
+    } else if (!is_probed(package_of(called_function(code, scope$env)), head_of(code))) {
+      describe_other_fit(code, values, value, role, line)
+    },
+    error = function(problem) NULL
+  )
+}
+
+named_or <- function(values, names, fits) Find(fits, c(values[intersect(names, names(values))], unnamed(values)))
+
+unnamed <- function(values) if (is.null(names(values))) values else values[!nzchar(names(values))]
+
+is_rows <- function(value) is.data.frame(value) || is.matrix(value)
+
+describe_other_fit <- function(code, values, object, role, line) {
+  if (is.list(object) && is.object(object) && !is.null(model_id(object)) && head_of(code) %in% REFITTERS) {
+    return(NULL)
+  }
+  formula <- Find(function(value) inherits(value, "formula"), values)
+  earlier <- if (is.list(values[[1L]]) && !is.data.frame(values[[1L]])) lookup(other_fits, fingerprint(values[[1L]]))
+  rows <- if (!is.null(formula)) formula_rows(formula, values) else if (is.null(earlier)) matrix_rows(values)
+  if (!is.null(rows)) {
+    earlier <- list(id = next_fit_id(), terms = rows$terms, levels = rows$levels)
+    described <- rows_of(rows$x, rows$y, NULL)
+    text <- if (!is.null(formula)) deparse1(formula)
+    emit("fit", line = line, what = head_of(code), id = run$fits, rows = described, formula = text)
+  }
+  if (role == "neighbours") {
+    test <- Filter(is_rows, values)[-1L]
+    if (length(test) && !is.null(rows)) send_other_prediction(code, earlier, values$test %||% test[[1L]], "test", line)
+  } else if (is.list(object) && !is.null(earlier)) {
+    utils::sethash(other_fits, fingerprint(object), earlier)
+  }
+  NULL
+}
+
+SAFE_TERMS <- c("~", "poly", "ns", "bs", "scale", "as.factor", "cut", "offset", "as.matrix")
+
+formula_rows <- function(formula, values) {
+  if (!all(setdiff(all.names(formula), all.vars(formula)) %in% c(PURE_FUNCTIONS, SAFE_TERMS))) {
+    return(NULL)
+  }
+  data <- named_or(values, "data", is.data.frame)
+  frame <- do.call(stats::model.frame, list(formula, data = data, subset = values[["subset"]]))
+  terms <- stats::terms(frame)
+  levels <- stats::.getXlevels(terms, frame)
+  if (nrow(frame) * (ncol(frame) + sum(lengths(levels))) <= MOST_DESCRIBED_CELLS) {
+    list(x = stats::model.matrix(terms, frame), y = stats::model.response(frame), terms = terms, levels = levels)
+  }
+}
+
+matrix_rows <- function(values) {
+  x <- named_or(values, c("x", "X", "train", "data"), is_rows)
+  y <- named_or(values, c("y", "Y", "cl", "grouping", "label"), function(y) is.atomic(y) && length(y) == NROW(x))
+  if (!is.null(x) && prod(dim(x)) <= MOST_DESCRIBED_CELLS) list(x = data.matrix(x), y = y)
+}
+
+describe_other_prediction <- function(code, args, values, line) {
+  object <- args[["object"]]$value %||% args[[1L]]$value
+  new <- named_or(values, c("newdata", "newx", "new_data", "data"), is_rows)
+  if (!is.list(object) || is.null(new)) {
+    return(NULL)
+  }
+  described <- lookup(other_fits, fingerprint(object))
+  if (!is.null(described)) {
+    try(send_other_prediction(code, described, new, c("newdata", "newx"), line), silent = TRUE)
+  }
+  truth <- truth_in(new, described$terms %||% object$terms)
+  if (!is.null(truth)) list(.truth = add_step("truth", line, truth))
+}
+
+send_other_prediction <- function(code, fit, new, names, line) {
+  x <- if (is.null(fit$terms)) {
+    data.matrix(new)
+  } else {
+    terms <- stats::delete.response(fit$terms)
+    stats::model.matrix(terms, stats::model.frame(terms, new, na.action = stats::na.pass, xlev = fit$levels))
+  }
+  written <- c(as.list(code)[intersect(names, names(code))], as.list(code)[3L])[[1L]]
+  rows <- rows_of(x, truth_in(new, fit$terms), NULL)
+  if (length(x) <= MOST_DESCRIBED_CELLS) {
+    emit("prediction", line = line, what = head_of(code), fit = fit$id, test = rows, named = label_of(written))
+  }
+}
