@@ -106,7 +106,8 @@ def kinds_of(value: float | np.floating[Any], known: Known) -> dict[str, float]:
     """What the value may be called, each with the factor that it carries: 1, or 100 for a percentage."""
     found: dict[str, float] = {}
     for kind, rights in known.items():
-        for factor in [100.0, 1.0] if kind in SHARES else [1.0]:
-            if (np.abs(float(value) - factor * np.asarray(rights)) <= 1e-8 * abs(value) + 1e-13).any():
+        values = np.asarray(rights, dtype=float)
+        for factor in (100.0, 1.0) if kind in SHARES else (1.0,):
+            if np.isclose(factor * values, value, rtol=1e-8, atol=1e-13).any():
                 found[kind] = factor
     return found
