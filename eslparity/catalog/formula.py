@@ -38,6 +38,8 @@ def _cases() -> Iterator[Case]:
         "no-intercept": {"formula": "y ~ 0 + x:g + dose"},
         "transforms": {"formula": "y ~ poly(x, 2) + I(`net z`^2) + log(n) + factor(n > 4)", "subset": "x > -1"},
         "missing": {"formula": "y ~ scale(x) + g", "data": gaps, "weights": "n"},
+        "splines": {"formula": "y ~ ns(x, 3) + bs(`net z`, 4) + cut(n, c(0, 4, 9))", "subset": "-(1:3)"},
+        "nesting": {"formula": "y ~ relevel(g, 'b') / x + n %in% is.on"},
         "glm": {"formula": "cbind(n, 10 - n) ~ x + offset(`net z`/4)", "model": "glm", "family": "binomial"},
         "lda": {"formula": "g ~ x + `net z` + is.on", "model": "lda"},
         "qda": {"formula": "g ~ x + y", "model": "qda"},
@@ -54,14 +56,33 @@ def _cell_means(data: pd.DataFrame, **model: Any) -> Values:
     return arrays | {"coef": pd.Series({"(Intercept)": a, "gb": b - a, "gc": c - a})}
 
 
+def _natural_spline(data: pd.DataFrame, new: pd.DataFrame, **model: Any) -> Values:
+    """By the truncated powers of Hastie, Tibshirani and Friedman's equations 5.4 and 5.5, on four knots."""
+    knots = np.quantile(data["x"], [0, 1 / 3, 2 / 3, 1])
+
+    def basis(x: Any) -> Any:
+        cubes = np.maximum(x[:, None] - knots, 0) ** 3
+        d = (cubes[:, :-1] - cubes[:, -1:]) / (knots[-1] - knots[:-1])
+        return np.column_stack([np.ones(len(x)), x, d[:, :-1] - d[:, -1:]])
+
+    x, y = basis(data["x"].to_numpy()), data["y"].to_numpy()
+    coef = np.linalg.lstsq(x, y)[0]
+    return {"fitted": x @ coef, "predicted": basis(new["x"].to_numpy()) @ coef}
+
+
 def _closed_forms() -> Iterator[ClosedForm]:
     inputs = {"formula": "y ~ g", "data": _frame(122), "model": "lm"}
-    yield ClosedForm(Case("formula/cell-means", FORMULA, inputs), _cell_means)
+    yield ClosedForm(Case("formula/cell-means", FORMULA, dict(inputs)), _cell_means)
+    inputs |= {"formula": "y ~ ns(x, 3)", "new": pd.DataFrame({"x": np.linspace(-6, 8, 9)})}
+    yield ClosedForm(Case("formula/natural-spline", FORMULA, inputs), _natural_spline)
 
 
 _SAME_MODEL = [
     ("y ~ x * g", "y ~ 0 + g + g:x"),
     ("y ~ poly(x, 2)", "y ~ x + I(x^2)"),
+    ("y ~ g / x", "y ~ x * relevel(g, 'c')"),
+    ("y ~ bs(x, knots = 1, Boundary.knots = c(-9, 11))", "y ~ poly(x, 3) + I((x > 1) * (x - 1)^3)"),
+    ("y ~ cut(n, c(0, 4, 9))", "y ~ I(n > 4)"),
     ("y ~ scale(x) + dose", "y ~ dose + x - 1"),
     ("y ~ (x + is.on + n)^2", "y ~ x * is.on * n - x:is.on:n"),
     ("y ~ . - `net z` - dose", "y ~ n + is.on + g + x"),

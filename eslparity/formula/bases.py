@@ -1,12 +1,17 @@
 """Columns that depend on the whole training column: `poly`, `scale` and the contrasts of a factor."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from eslparity.arrays import Floats
 from eslparity.errors import InputError
-from eslparity.formula.variables import Numbers
+from eslparity.formula.arguments import Arguments
+from eslparity.formula.variables import Numbers, numbered
+
+_HIGHEST_DEGREE = 25
 
 
 @dataclass(frozen=True)
@@ -41,14 +46,14 @@ class OrthogonalPolynomials:
 
 
 @dataclass(frozen=True)
-class Scaling:
+class Standardisation:
     centre: float
     spread: float
 
     @classmethod
-    def of(cls, x: Floats, center: bool, scale: bool) -> "Scaling":
+    def of(cls, x: Floats, arguments: Arguments) -> "Standardisation":
         """Without centring, R divides by the root mean square and not by the standard deviation."""
-        present = x[~np.isnan(x)]
+        present, center, scale = x[~np.isnan(x)], arguments.flag("center", True), arguments.flag("scale", True)
         centre = present.mean() if center and present.size else 0.0
         return cls(centre, np.sqrt(np.sum((present - centre) ** 2) / max(len(present) - 1, 1)) if scale else 1.0)
 
@@ -56,9 +61,17 @@ class Scaling:
         return Numbers.column((x - self.centre) / self.spread)
 
 
-def numbered(columns: Floats) -> Numbers:
-    count = columns.shape[1]
-    return Numbers(columns, tuple(map(str, range(1, count + 1))) if count > 1 else ("",))
+def polynomials(x: Floats, arguments: Arguments) -> Callable[[Floats], Numbers]:
+    degree = str(arguments.given.get("degree", 1))
+    if not degree.isdecimal() or not 1 <= int(degree) <= _HIGHEST_DEGREE:
+        raise InputError(
+            f"{arguments.call} is not supported. poly takes one variable and a degree from 1 to {_HIGHEST_DEGREE}."
+        )
+    return partial(_powers, int(degree)) if arguments.flag("raw", False) else OrthogonalPolynomials.of(x, int(degree))
+
+
+def _powers(degree: int, x: Floats) -> Numbers:
+    return numbered(x[:, None] ** np.arange(1, degree + 1))
 
 
 def polynomial_contrasts(levels: int) -> tuple[Floats, list[str]]:

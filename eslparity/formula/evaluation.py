@@ -3,20 +3,23 @@
 import difflib
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial, reduce
+from functools import reduce
 
 import numpy as np
 import pandas as pd
 
 from eslparity.arrays import Floats
 from eslparity.errors import InputError
-from eslparity.formula.bases import OrthogonalPolynomials, Scaling, numbered
+from eslparity.formula.arguments import MATHS, Arguments, typed_numbers, typed_texts
+from eslparity.formula.bases import Standardisation, polynomials
+from eslparity.formula.bins import Bins
+from eslparity.formula.splines import Spline
 from eslparity.formula.syntax import Node
-from eslparity.formula.variables import Factor, Numbers, Variable, read_column
+from eslparity.formula.variables import Factor, Numbers, Variable, numbered, read_column
+from eslparity.models.formatting import as_text
 
-Basis = Callable[[Floats], Numbers]
+Basis = Callable[[Floats], Variable]
 
-_HIGHEST_DEGREE = 25
 CONSTANTS = {"TRUE": True, "T": True, "FALSE": False, "F": False, "pi": np.pi}
 _ARITHMETIC = {"+": np.add, "-": np.subtract, "*": np.multiply, "/": np.divide, "^": np.power}
 _COMPARISONS = {
@@ -27,30 +30,33 @@ _COMPARISONS = {
     "==": np.equal,
     "!=": np.not_equal,
 }
-_MATHS = {name: getattr(np, name) for name in ("abs", "cos", "exp", "log", "log10", "log1p", "log2", "sin", "sqrt")}
-_PARAMETERS = dict.fromkeys([*_MATHS, "I", "offset", "factor", "as.factor", "ordered"], ("x",)) | {
-    "log": ("x", "base"),
-    "poly": ("x", "degree", "raw"),
-    "scale": ("x", "center", "scale"),
+_BASES: dict[str, Callable[[Floats, Arguments], Basis]] = {
+    "poly": polynomials,
+    "scale": Standardisation.of,
+    "ns": Spline.of,
+    "bs": Spline.of,
+    "cut": Bins.of,
 }
 
 
 class Evaluator:
-    def __init__(self, data: pd.DataFrame, bases: dict[str, Basis]) -> None:
-        """`bases` holds what poly and scale learnt from the training data. A new one is learnt and added."""
+    def __init__(self, data: pd.DataFrame, learnt: dict[str, Basis] | None = None) -> None:
+        """`learnt` holds the `bases` of the training data. Without it, this is the training data."""
         self._data = data
         self._columns = [str(name) for name in data.columns]
-        self._bases = bases
+        self._is_training = learnt is None
+        self.bases = dict(learnt or {})
+        """What poly, ns and the like have learnt, by the text of the call."""
 
     @np.errstate(all="ignore")
     def variable(self, node: Node) -> Variable:
-        if node.kind == "call" and node.value in ("poly", "scale"):
-            arguments = _bind(node)
-            x = self.numbers(arguments.pop("x"))
-            if str(node) not in self._bases:
-                self._bases[str(node)] = _learn_basis(node, x, arguments)
-            return self._bases[str(node)](x)
-        return self._cbind(node) if node.kind == "call" and node.value == "cbind" else self._value(node)
+        if node.function in _BASES:
+            arguments = Arguments.of(node)
+            x = self.numbers(arguments.given["x"])
+            if str(node) not in self.bases:
+                self.bases[str(node)] = _BASES[node.function](x, arguments)
+            return self.bases[str(node)](x)
+        return self._cbind(node) if node.function == "cbind" else self._value(node)
 
     @np.errstate(all="ignore")
     def numbers(self, node: Node) -> Floats:
@@ -85,6 +91,8 @@ class Evaluator:
             return self._value(node.operands[0])
         if node.value in _COMPARISONS:
             return self._compare(node)
+        if node.value == "%in%":
+            return self._among(*node.operands)
         if node.value not in (*_ARITHMETIC, "!", "&", "|"):
             raise InputError(f"{node.value!r} is not supported in {node}. Compute that column beforehand.")
         values = [self.numbers(operand) for operand in node.operands]
@@ -105,19 +113,41 @@ class Evaluator:
             raise InputError(f"{node} orders categories or text, which is not supported. Use == or !=.")
         return Numbers.column(np.where(left.missing | right.missing, np.nan, _COMPARISONS[node.value](*sides)), bool)
 
+    def _among(self, left: Node, right: Node) -> Numbers:
+        value, texts = self._value(left), typed_texts(right)
+        if isinstance(value, Numbers) and texts is None:
+            return Numbers.column(np.isin(value.values, typed_numbers(right)), bool)
+        factor, wanted = value.as_factor(), texts or [as_text(number) for number in typed_numbers(right).tolist()]
+        return Numbers.column(np.array([*(text in wanted for text in factor.texts), False])[factor.codes], bool)
+
     def _call(self, node: Node) -> Variable:
-        if node.value in ("poly", "scale", "cbind"):
+        if node.function == "cut":
+            return self.variable(node)
+        if node.function in (*_BASES, "cbind"):
             raise InputError(f"{node} is supported only as a whole variable, not inside another expression.")
-        arguments = _bind(node)
-        if node.value in _MATHS:
-            value = _MATHS[node.value](self.numbers(arguments["x"]))
+        arguments = Arguments.of(node).given
+        if node.value in MATHS:
+            value = MATHS[node.value](self.numbers(arguments["x"]))
             return Numbers.column(value / np.log(self.numbers(arguments["base"])) if "base" in arguments else value)
         if node.value in ("I", "offset"):
             return self._value(arguments["x"])
+        if node.value == "relevel":
+            return self._relevel(node, arguments)
         factor = replace(self._value(arguments["x"]).as_factor(), declared=True)
         if node.value == "as.factor":
             return factor
         return replace(factor.without_unused_levels(), ordered=factor.ordered or node.value == "ordered")
+
+    def _relevel(self, node: Node, arguments: dict[str, Node]) -> Factor:
+        factor, ref = self._value(arguments["x"]), arguments.get("ref")
+        if not self._is_training:
+            return factor.as_factor()  # its levels are matched by name, and need not include the baseline
+        if not isinstance(factor, Factor) or factor.ordered:
+            raise InputError(f"{node} needs unordered categories or text. For numbers write relevel(factor(x), ...).")
+        choices = [str(Node("text", text)) for text in factor.texts] + [str(j + 1) for j in range(len(factor.texts))]
+        if str(ref) not in choices:
+            raise InputError(f"The ref of {node} must be a level, in quotes: {', '.join(factor.texts[:12])}.")
+        return factor.led_by(choices.index(str(ref)) % len(factor.texts))
 
     def _cbind(self, node: Node) -> Numbers:
         if not node.operands:
@@ -135,39 +165,3 @@ class Evaluator:
             return InputError(f"The data has no column {name!r}. Did you mean {Node('name', spellings[nearest[0]])}?")
         shown = ", ".join(map(repr, self._columns[:12])) + ", ..." * (len(self._columns) > 12)
         return InputError(f"The data has no column {name!r}. Its columns are {shown}.")
-
-
-def _bind(call: Node) -> dict[str, Node]:
-    """Match arguments as R does: by name, then by position."""
-    if call.value not in _PARAMETERS:
-        known = ", ".join(sorted([*_PARAMETERS, "cbind"], key=str.lower))
-        raise InputError(f"{call.value}() is not supported in a formula. Compute it beforehand, or use {known}.")
-    parameters = _PARAMETERS[call.value]
-    pairs = list(zip(call.keywords, call.operands, strict=True))
-    bound = {keyword: operand for keyword, operand in pairs if keyword}
-    free = [name for name in parameters if name not in bound and name != "raw"]  # R takes raw by name only
-    bound |= zip(free, (operand for keyword, operand in pairs if not keyword), strict=False)
-    if len(bound) < len(pairs) or "x" not in bound or not set(bound) <= set(parameters):
-        raise InputError(f"{call} is not supported. Here {call.value}() takes only {', '.join(parameters)}.")
-    return bound
-
-
-def _learn_basis(call: Node, x: Floats, options: dict[str, Node]) -> Basis:
-    def flag(name: str, default: bool) -> bool:
-        text = str(options.get(name, str(default).upper()))
-        if text not in ("TRUE", "T", "FALSE", "F"):
-            raise InputError(f"In {call}, {name} = {text} is not supported. Use TRUE or FALSE.")
-        return text.startswith("T")
-
-    if call.value == "scale":
-        return Scaling.of(x, flag("center", True), flag("scale", True))
-    degree = str(options.get("degree", 1))
-    if not degree.isdecimal() or not 1 <= int(degree) <= _HIGHEST_DEGREE:
-        raise InputError(f"{call} is not supported. poly takes one variable and a degree from 1 to {_HIGHEST_DEGREE}.")
-    if flag("raw", False):
-        return partial(_powers, int(degree))
-    return OrthogonalPolynomials.of(x, int(degree))
-
-
-def _powers(degree: int, x: Floats) -> Numbers:
-    return numbered(x[:, None] ** np.arange(1, degree + 1))

@@ -10,6 +10,7 @@ from eslparity import arrays
 from eslparity.arrays import Floats
 from eslparity.errors import InputError
 from eslparity.formula.frame import ModelFrame, PerRow, model_frame
+from eslparity.formula.syntax import parse
 from eslparity.formula.variables import Factor, Numbers
 from eslparity.models.design import Design, Recipe
 from eslparity.models.discriminant import Estimator
@@ -19,6 +20,13 @@ from eslparity.models.labels import Labels
 from eslparity.models.linear import ALIASING, LinearFit, fit_linear
 from eslparity.models.linear_discriminant import SINGULAR, LdaFit, fit_lda
 from eslparity.models.quadratic_discriminant import QdaFit, fit_qda
+
+
+def model_matrix(formula: str, data: pd.DataFrame) -> pd.DataFrame:
+    """R's `model.matrix`, without the incomplete rows. The response may be left out, as in "~ x + g"."""
+    is_one_sided = (tree := parse(formula)).is_operator("~") and len(tree.operands) == 1
+    frame = model_frame(f"0 {formula}" if is_one_sided else formula, data, keep_unused_levels=True)
+    return pd.DataFrame(frame.design.matrix, data.index[frame.rows], list(frame.design.names), copy=True)
 
 
 def lm(

@@ -1,15 +1,17 @@
 """R's model frame: evaluate on all rows, then take the subset, then drop incomplete rows and unused levels."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
 from eslparity import arrays
-from eslparity.arrays import Floats
+from eslparity.arrays import Floats, Ints
 from eslparity.errors import InputError
-from eslparity.formula.evaluation import Basis, Evaluator
+from eslparity.formula.arguments import is_typed, typed_numbers
+from eslparity.formula.bins import Bins
+from eslparity.formula.evaluation import Evaluator
 from eslparity.formula.layout import Layout, require_frame, total_offset
 from eslparity.formula.syntax import parse
 from eslparity.formula.terms import read_terms
@@ -26,6 +28,8 @@ class ModelFrame:
     response: Variable
     response_name: str
     weights: Floats | None
+    rows: Ints
+    """Where in the data each of its rows comes from."""
 
 
 def model_frame(
@@ -37,8 +41,7 @@ def model_frame(
     keep_unused_levels: bool = False,
 ) -> ModelFrame:
     terms = read_terms(formula, [str(name) for name in require_frame(data).columns])
-    bases: dict[str, Basis] = {}
-    evaluator = Evaluator(data, bases)
+    evaluator = Evaluator(data)
     response = evaluator.variable(terms.response)
     values = [evaluator.variable(node) for node in terms.variables]
     offset = total_offset(terms, evaluator)
@@ -49,9 +52,9 @@ def model_frame(
     incomplete = np.any([each.missing for each in (response, *values)], axis=0)
     for extra in (offset, weight):
         incomplete |= False if extra is None else np.isnan(extra)
-    wanted = np.ones(len(data)) if subset is None else _subset(subset, evaluator, data)
-    kept = (wanted == 1) & ~incomplete
-    if not kept.any():
+    wanted = np.arange(len(data)) if subset is None else _subset(subset, evaluator, data)
+    kept = wanted[(wanted >= 0) & ~incomplete[wanted]]
+    if not kept.size:
         raise InputError("No rows are left after the subset and dropping those with a missing value. Check both.")
 
     def fitted_rows(value: Variable) -> Variable:
@@ -60,11 +63,11 @@ def model_frame(
         return value.as_factor().without_unused_levels() if drops else value
 
     rows = dict(enumerate(map(fitted_rows, values)))
-    layout = Layout.learn(terms, bases, rows)
-    matrix, names, owners = layout.columns(rows, int(kept.sum()))
+    layout = Layout.learn(terms, evaluator.bases, rows)
+    matrix, names, owners = layout.columns(rows, len(kept))
     arrays.finite(matrix, "The model matrix")
     offset = None if offset is None else arrays.finite(offset[kept], "offset")
-    dropped = int(np.sum((wanted != 0) & ~kept))
+    used = {name for node in (*terms.variables, *terms.offsets) for name in node.names()}
     design = Design(
         matrix,
         tuple(names),
@@ -73,9 +76,26 @@ def model_frame(
         terms.intercept,
         offset,
         " ".join(formula.split()),
-        dropped,
+        len(wanted) - len(kept),
+        _Relearning(layout, data.iloc[kept, data.columns.map(str).isin(used)]) if layout.depends_on_rows else None,
     )
-    return ModelFrame(design, fitted_rows(response), str(terms.response), None if weight is None else weight[kept])
+    return ModelFrame(
+        design, fitted_rows(response), str(terms.response), None if weight is None else weight[kept], kept
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class _Relearning:
+    layout: Layout
+    data: pd.DataFrame
+
+    def __call__(self, rows: Ints) -> Floats:
+        """Bins stay, since they name the columns."""
+        bins = {call: basis for call, basis in self.layout.bases.items() if isinstance(basis, Bins)}
+        evaluator = Evaluator(self.data.iloc[rows], dict(bins))
+        for node in self.layout.terms.variables:
+            evaluator.variable(node)
+        return replace(self.layout, bases=evaluator.bases).build(self.data)[0]
 
 
 def _per_row(given: str | ArrayLike, name: str, evaluator: Evaluator, data: pd.DataFrame) -> Numbers:
@@ -92,12 +112,25 @@ def _per_row(given: str | ArrayLike, name: str, evaluator: Evaluator, data: pd.D
     return value
 
 
-def _subset(given: str | ArrayLike, evaluator: Evaluator, data: pd.DataFrame) -> Floats:
-    value = _per_row(given, "subset", evaluator, data)
+def _subset(given: str | ArrayLike, evaluator: Evaluator, data: pd.DataFrame) -> Ints:
+    """The positions of the rows, and -1 where a condition is missing."""
+    if isinstance(given, str) and is_typed(node := parse(given)) and node.value not in ("TRUE", "FALSE"):
+        return _positions(typed_numbers(node), len(data))
+    is_numbered = isinstance(given, pd.Series) and given.dtype.kind in "iuf"  # then its index does not matter
+    value = _per_row(np.asarray(given) if is_numbered else given, "subset", evaluator, data)
+    wanted = value.values[:, 0]
     if not value.logical:
+        return _positions(wanted, len(data))
+    arrays.same_length(len(wanted), "subset", len(data))
+    return np.asarray(np.where(np.isnan(wanted), -1, np.arange(len(data)))[wanted != 0])
+
+
+def _positions(numbers: Floats, rows: int) -> Ints:
+    if (numbers == 0).any():
         raise InputError(
-            "subset must be true or false for each row, as in 'year < 2005'. Row numbers are refused, because R"
-            " counts them from 1 and pandas from 0: pass np.isin(np.arange(1, n + 1), rows), or data.iloc[...]."
+            "subset holds 0, and row numbers count from 1, as in R. Add 1 to positions, and turn 0/1 into booleans."
         )
-    arrays.same_length(len(value.values), "subset", len(data))
-    return value.values[:, 0]
+    if not ((numbers % 1 == 0) & (np.abs(numbers) <= rows)).all() or len(np.unique(np.sign(numbers))) > 1:
+        raise InputError(f"The row numbers in subset must be whole, from 1 to {rows}, or all negative to leave out.")
+    positions = np.abs(numbers).astype(np.intp) - 1
+    return np.asarray(np.setdiff1d(np.arange(rows), positions) if (numbers < 0).any() else positions)

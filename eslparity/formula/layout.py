@@ -15,8 +15,9 @@ import pandas as pd
 
 from eslparity.arrays import Floats
 from eslparity.errors import InputError
-from eslparity.formula.bases import polynomial_contrasts
+from eslparity.formula.bases import OrthogonalPolynomials, Standardisation, polynomial_contrasts
 from eslparity.formula.evaluation import Basis, Evaluator
+from eslparity.formula.splines import Spline
 from eslparity.formula.terms import MOST_COLUMNS, Terms
 from eslparity.formula.variables import Factor, Numbers, Variable
 from eslparity.models.design import INTERCEPT
@@ -48,6 +49,19 @@ class Layout:
             if isinstance(value, Factor) or value.logical:
                 factors[index] = value if isinstance(value, Factor) else _LOGICAL
         return cls(terms, bases, factors)
+
+    @property
+    def depends_on_rows(self) -> bool:
+        """Whether the space that the columns span depends on the rows that the bases were learnt from.
+
+        The knots of a spline matter. The centre of poly or scale does not, in a term of its own beside the intercept.
+        """
+        for term in self.terms.terms:
+            for basis in (self.bases.get(str(self.terms.variables[index])) for index in term):
+                is_centred = isinstance(basis, OrthogonalPolynomials | Standardisation)
+                if isinstance(basis, Spline) or (is_centred and (len(term) > 1 or not self.terms.intercept)):
+                    return True
+        return False
 
     def build(self, data: Any) -> tuple[Floats, Floats | None]:
         """A row with a missing value becomes NaN, so that predictions keep their places."""

@@ -13,7 +13,7 @@ _DEEPEST = 100
 
 _TOKEN = re.compile(
     r"""(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?L?)
-      | (?P<name>(?:[^\W\d_]|\.)[\w.]*|`[^`\\]+`)
+      | (?P<name>splines::[bn]s(?=\s*\()|(?:[^\W\d_]|\.)[\w.]*|`[^`\\]+`)
       | (?P<text>"[^"\\]*"|'[^'\\]*')
       | (?P<operator>%[^%\s]*%|\*\*|<-|::|&&|\|\||[<>=!]=|\S)""",
     re.VERBOSE,
@@ -34,6 +34,11 @@ class Node:
     """The name, the literal, the operator or the function. Brackets are the operator "("."""
     operands: tuple["Node", ...] = ()
     keywords: tuple[str | None, ...] = ()
+
+    @property
+    def function(self) -> str:
+        """The name that it calls, without a package. Empty unless it is a call."""
+        return self.value.removeprefix("splines::") if self.kind == "call" else ""
 
     def is_operator(self, *symbols: str) -> bool:
         return self.kind == "operator" and self.value in symbols

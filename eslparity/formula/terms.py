@@ -39,13 +39,16 @@ def read_terms(formula: str, columns: Sequence[str]) -> Terms:
     used = set(response.names())
     algebra = _Algebra([Node("name", column) for column in columns if column not in used])
     text, _ = algebra.write(right, 1)
-    expanded = DefaultFormulaParser(include_intercept=False).get_terms(text).root if text else []
-    terms = [tuple(sorted(int(factor.expr[1:]) for factor in term.factors)) for term in expanded]
-    labels = list(algebra.variables)
+    terms, labels = _expand(text), list(algebra.variables)
     if str(response) in labels:
         terms = _without_response(terms, labels.index(str(response)), response)
     variables, offsets = tuple(algebra.variables.values()), tuple(algebra.offsets.values())
     return Terms(response, variables, tuple(sorted(terms, key=len)), offsets, algebra.intercept)
+
+
+def _expand(text: str) -> list[tuple[int, ...]]:
+    expanded = DefaultFormulaParser(include_intercept=False).get_terms(text).root if text else []
+    return [tuple(sorted(int(factor.expr[1:]) for factor in term.factors)) for term in expanded]
 
 
 def _without_response(terms: list[tuple[int, ...]], index: int, response: Node) -> list[tuple[int, ...]]:
@@ -72,6 +75,8 @@ class _Algebra:
             return self._sum(node, sign)
         if node.is_operator("*", ":", "^"):
             return self._product(node)
+        if node.is_operator("/", "%in%"):
+            return self._nesting(node)
         if node.kind == "name" and node.value == ".":
             return self.write(Node("operator", "+", tuple(self._dot)), sign)
         if node.kind == "number" and str(node) in ("0", "1") and sign:
@@ -82,7 +87,7 @@ class _Algebra:
             return "", 0
         if node.kind not in ("name", "call") or (node.kind == "call" and node.value == "offset"):
             raise InputError(
-                f"{node.value!r} is not supported in the term {node}. Terms are joined by + - * : ^;"
+                f"{node.value!r} is not supported in the term {node}. Terms are joined by + - * : ^ / %in%;"
                 " put arithmetic inside I(), and add an offset, 0 or 1 on its own."
             )
         self.variables.setdefault(str(node), node)
@@ -94,6 +99,17 @@ class _Algebra:
         removed = self.write(node.operands[-1], -sign)[0] if subtracts else ""
         kept = " + ".join(text for text, _ in added if text)
         return kept and f"({kept} - {removed})" if removed else kept and f"({kept})", sum(size for _, size in added)
+
+    def _nesting(self, node: Node) -> tuple[str, int]:
+        """`b %in% a` joins each term of b with all the variables of a, and `a / b` is `a + b %in% a`."""
+        sides = [self.write(operand, 0) for operand in node.operands]
+        (outer, outer_size), (inner, size) = sides if node.value == "/" else sides[::-1]
+        whole = ":".join(f"v{index}" for index in sorted(set().union(*_expand(outer))))
+        if not (whole and inner):
+            raise InputError(f"One side of {node} has no term. Remove it.")
+        return (
+            (f"({outer} + {inner}:{whole})", outer_size + size) if node.value == "/" else (f"({inner}:{whole})", size)
+        )
 
     def _product(self, node: Node) -> tuple[str, int]:
         left, size = self.write(node.operands[0], 0)

@@ -34,7 +34,7 @@ class Numbers:
     def missing(self) -> NDArray[np.bool_]:
         return np.asarray(np.isnan(self.values).any(axis=1))
 
-    def rows(self, kept: NDArray[np.bool_]) -> "Numbers":
+    def rows(self, kept: Ints) -> "Numbers":
         return replace(self, values=self.values[kept])
 
     def as_factor(self) -> "Factor":
@@ -60,18 +60,27 @@ class Factor:
     def texts(self) -> list[str]:
         return [as_text(level) for level in self.levels.tolist()]
 
-    def rows(self, kept: NDArray[np.bool_]) -> "Factor":
+    def rows(self, kept: Ints) -> "Factor":
         return replace(self, codes=self.codes[kept])
 
     def without_unused_levels(self) -> "Factor":
         used = np.bincount(self.codes[~self.missing], minlength=len(self.levels)) > 0
         return replace(self, levels=self.levels[used], codes=np.append(np.cumsum(used) - 1, -1)[self.codes])
 
+    def led_by(self, first: int) -> "Factor":
+        order = np.array([first, *(place for place in range(len(self.levels)) if place != first)])
+        return replace(self, levels=self.levels[order], codes=np.append(np.argsort(order), -1)[self.codes])
+
     def as_factor(self) -> "Factor":
         return self
 
 
 Variable = Numbers | Factor
+
+
+def numbered(columns: Floats) -> Numbers:
+    count = columns.shape[1]
+    return Numbers(columns, tuple(map(str, range(1, count + 1))) if count > 1 else ("",))
 
 
 def read_column(column: "pd.Series[Any]") -> Variable:

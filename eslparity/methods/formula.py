@@ -51,6 +51,8 @@ def _column_sizes(design: pd.DataFrame, coef: Any) -> Floats:
 
 
 def _comparisons(inputs: Values, reference: Values) -> Comparisons:
+    if "design" not in reference:
+        return {}
     x = np.asarray(reference["design"], dtype=float)
     new = np.asarray(reference.get("new_design", x[:0]), dtype=float)
     columns = Close.beside(_column_sizes(reference["design"], reference.get("coef")), _POLYNOMIAL_CONDITION)

@@ -1,6 +1,6 @@
 """The matrix that a model is fitted to, with the recipe that builds the same columns from new data."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from eslparity import arrays
-from eslparity.arrays import Floats, Frozen
+from eslparity.arrays import Floats, Frozen, Ints
 from eslparity.errors import InputError
 from eslparity.models.solver import row_blocks
 
@@ -70,6 +70,8 @@ class Design(Frozen):
     offset: Floats | None = None
     formula: str | None = None
     rows_dropped: int = 0
+    learnt_from: Callable[[Ints], Floats] | None = None
+    """The matrix if only these of its rows had been seen, where that matters, as it does to the knots of a spline."""
 
     @classmethod
     def of(cls, data: ArrayLike, intercept: bool = False, offset: ArrayLike | None = None) -> "Design":

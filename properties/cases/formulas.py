@@ -32,6 +32,13 @@ VARIABLES = [
     "factor(code)",
     "ordered(code)",
     "cbind(x, w = net.z)",
+    "ns(x, 3)",
+    "ns(n, df = 2)",
+    "bs(net.z, 4)",
+    "bs(`unit price`, degree = 1, knots = c(4, 6))",
+    "cut(x, c(-Inf, 0, 0.5, Inf))",
+    "relevel(h, 'p')",
+    "I(n %in% 2:4)",
 ]
 MODELS = [
     ("y", {"model": "lm"}),
@@ -72,8 +79,10 @@ def frame(random, rows, gaps):
 
 def combined(terms):
     return st.one_of(
-        st.tuples(terms, st.sampled_from([" + ", ":", "*", " + "]), terms).map("".join),
-        st.tuples(terms, st.sampled_from([":", " * "]), terms, terms).map(lambda p: "{}{}({} + {})".format(*p)),
+        st.tuples(terms, st.sampled_from([" + ", ":", "*", " + ", "/", " %in% "]), terms).map("".join),
+        st.tuples(terms, st.sampled_from([":", " * ", "/", " %in% "]), terms, terms).map(
+            lambda p: "{}{}({} + {})".format(*p)
+        ),
         st.tuples(terms, terms, st.integers(2, 3)).map(lambda parts: "({} + {})^{}".format(*parts)),
     )
 
@@ -95,7 +104,9 @@ def formula_cases(draw):
     if is_regression and draw(sometimes(4)):
         options = options | {"weights": "n"}
     if draw(sometimes(4)):
-        options = options | {"subset": draw(st.sampled_from(["n > 1", "g != 'a'", "x < 1 | flag"]))}
+        options = options | {
+            "subset": draw(st.sampled_from(["n > 1", "g != 'a'", "x < 1 | flag", "c(60:5, 9, 9)", "-(1:5)"]))
+        }
     gaps = draw(st.lists(st.sampled_from(["y", "x", "g", "dose", "outcome"]), max_size=2, unique=True))
     random = draw(randoms("frame"))
     data = frame(random, draw(st.integers(60, 150)), gaps)

@@ -2,7 +2,7 @@
 answer_formula <- function(formula, data, model, family = "gaussian", link = NULL, weights = NULL, subset = NULL,
                            new = NULL) {
   fitter <- list(lm = lm, glm = glm, lda = MASS::lda, qda = MASS::qda)[[model]]
-  arguments <- list(as.formula(formula, env = asNamespace("stats")), data = data)
+  arguments <- list(as.formula(formula, env = formula_functions()), data = data)
   if (!is.null(weights)) arguments$weights <- str2lang(weights)
   if (!is.null(subset)) arguments$subset <- str2lang(subset)
   if (model == "glm") arguments$family <- glm_family(family, link)
@@ -29,6 +29,8 @@ answer_formula <- function(formula, data, model, family = "gaussian", link = NUL
     if (!is.null(new)) list(new_design = new_design(fit, new))
   )
 }
+
+formula_functions <- function() list2env(list(bs = splines::bs, ns = splines::ns), parent = asNamespace("stats"))
 
 features <- function(design) without_row_names(design[, colnames(design) != "(Intercept)", drop = FALSE])
 

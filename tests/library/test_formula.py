@@ -49,6 +49,20 @@ DATA = pd.DataFrame(
         "y ~ cbind(x^2, z^2) + cbind(x, z^3)",
         "cbind(y, log(z)) ~ x",
         "I(y > 2) ~ x",
+        "y ~ g / x + f / (z + größe)",
+        "y ~ (g + f) / x + z %in% g",
+        "y ~ g / f / x + (z + größe) %in% (f + `if`)",
+        "y ~ (g + f - f) / x",
+        "y ~ ns(x, 4) + splines::ns(z) + ns(größe, df = 2) + ns(`2nd try`, 3)",
+        "y ~ 0 + ns(x, 6, intercept = TRUE) + ns(z, knots = c(3.5, 2.5), Boundary.knots = c(2.2, 3.8))",
+        "y ~ bs(x, 6) + bs(z, degree = 1, knots = seq(2.5, 3.5, 0.5)) + bs(größe, knots = 3:4, degree = 2)",
+        "y ~ bs(x, df = 5, Boundary.knots = c(-0.9, 0.8)) + bs(z, 2)",
+        "y ~ ns(x * (x > 0), 4) + bs(-z * (z > 3), 6, degree = 2)",
+        "y ~ cut(x, c(-Inf, 0, 0.51234, Inf)) + cut(z, c(2, 3.0001, 3.0002, 3.5, Inf), right = FALSE)",
+        "y ~ cut(`2nd try`, c(0, 2, 6), include.lowest = T) + cut(z, 2:4, c('low', 'high'), ordered_result = TRUE)",
+        "y ~ cut(`2nd try`, c(1, 2, 6), include.lowest = T, right = F) + cut(1e4 * z, c(0, 31234, 1e5), dig.lab = 4)",
+        "y ~ relevel(factor(g), 'b') * x + relevel(f, ref = 2)",
+        "y ~ I(g %in% c('a', 'b')) + I(`2nd try` %in% 2:4) + I(rank %in% c(1, 3))",
         "y ~ 1",
         "y ~ x - x",
         "y ~ x +\n  z",
@@ -71,16 +85,26 @@ def test_a_wrong_contrast_shows_beside_a_huge_column(live_r):
 @pytest.mark.parametrize(
     ("text", "named"),
     [
-        ("y ~ x / g", "'/' is not supported"),
-        ("y ~ x %in% g", "'%in%' is not supported"),
+        ("y ~ x / 2", "'2' is not supported"),
+        ("y ~ (g - g) / x", "has no term"),
+        ("y ~ ns(x, z)", "df = z is not supported"),
+        ("y ~ ns(x, knots = 1)", "strictly between"),
+        ("y ~ ns(x, knots = quantile(x))", "Write the numbers out"),
+        ("y ~ bs(x, knots = seq(0, 1, -1))", "no sequence"),
+        ("y ~ bs(0 * x)", "values that vary"),
+        ("y ~ ns(`if`, 3)", "all interior knots match the boundary knot 0"),
+        ("y ~ cut(x, c(0, 0, 1))", "needs breaks"),
+        ("y ~ cut(x, 2, 'low')", "must be 2 different texts"),
+        ("y ~ relevel(g, 'c')", "must be a level, in quotes: a, A, b"),
+        ("y ~ relevel(rank, 2)", "needs unordered categories"),
         ("y ~ x | g", r"'\|' is not supported"),
         ("y ~ 2 * x", "'2' is not supported"),
         ("y ~ x:1", "'1' is not supported"),
         ("y ~ x^z", "power"),
         ("y ~ x - offset(z)", "'offset' is not supported"),
         ("y ~ x:y", "response y is part of an interaction"),
-        ("y ~ bs(x, 3)", r"bs\(\) is not supported"),
-        ("y ~ splines::ns(x)", "'::' is not supported"),
+        ("y ~ lo(x, 3)", r"lo\(\) is not supported"),
+        ("y ~ stats::poly(x)", "'::' is not supported"),
         ("y ~ d$x", r"'\$' is not supported"),
         ("y ~ x[1]", r"'\[' is not supported"),
         ("y ~ I(x %% 2)", "'%%' is not supported"),
@@ -157,7 +181,9 @@ def test_subset_and_weights_as_values_or_expressions():
     by_value = formula.lm("y ~ x", DATA, subset=DATA.x > 0, weights=DATA.z.to_numpy())
     assert by_value.coef.tolist() == formula.lm("y ~ x", DATA, subset="x > 0", weights="z").coef.tolist()
     for options, named in [
-        ({"subset": [1, 2, 3]}, "Row numbers are refused"),
+        ({"subset": [0, 1, 2]}, "row numbers count from 1"),
+        ({"subset": [1, 41]}, "from 1 to 40"),
+        ({"subset": [1, -2]}, "or all negative"),
         ({"subset": [True, False]}, "subset has length 2, but the number of rows is 40"),
         ({"subset": "x > 9"}, "No rows are left"),
         ({"weights": DATA.z[::-1]}, "index of weights"),
@@ -165,6 +191,30 @@ def test_subset_and_weights_as_values_or_expressions():
     ]:
         with pytest.raises(ep.InputError, match=named):
             formula.lm("y ~ x", DATA, **options)
+
+
+@pytest.mark.parametrize("rows", ["c(9, 3, 3, 8, 20:31)", "-(1:12)", "seq(40, 1, -3)"])
+def test_row_numbers_as_subset_keep_their_order_and_repeats(live_r, run_r, rows):
+    case = Case(
+        "formula", FORMULA, {"formula": "y ~ ns(x, 2) + `2nd try`", "data": DATA, "model": "lm", "subset": rows}
+    )
+    theirs = live_r.answer(case)
+    for subset in (rows, run_r(rows), pd.Series(run_r(rows))):
+        assert compare(case, Native().answer(case.changed(subset=subset)), theirs).status == "pass"
+
+
+@pytest.mark.parametrize("text", ["y ~ cut(z, 4) + cut(`2nd try`, 3)", "~ . - y", "~ 0 + cut(x, -2:2):z"])
+def test_model_matrix(run_r, text):
+    theirs = run_r("model.matrix(as.formula(text), data)[, ]", text=text, data=DATA.drop(columns="g"))
+    ours = formula.model_matrix(text, DATA.drop(columns="g"))
+    assert ours.columns.tolist() == theirs.columns.tolist()
+    assert (ours.index + 1).tolist() == theirs.index.astype(int).tolist()
+    np.testing.assert_allclose(ours, theirs, atol=1e-14)
+
+
+def test_new_data_gets_the_bins_and_the_baseline_of_the_fit():
+    fit = formula.lm("y ~ cut(x, 3) + relevel(g, 'b')", DATA)
+    np.testing.assert_allclose(fit.predict(DATA[1:3]), fit.fitted[1:3])
 
 
 def test_labels_keep_their_type():
