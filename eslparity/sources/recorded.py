@@ -45,7 +45,7 @@ class _File:
         try:
             file = json.loads(path.read_bytes())
             if file["format"] != FORMAT:
-                raise RecordingError(f"{path} has format {file['format']}, not {FORMAT}. Upgrade eslparity.")
+                raise RecordingError(f"{path} has format {file['format']!r}, not {FORMAT}. Upgrade eslparity.")
             return cls(path, file["versions"]["R"], file["r_code"], list(file.get("r_names", ())), dict(file["cases"]))
         except (OSError, KeyError, TypeError, ValueError):
             raise RecordingError(f"{path} is missing or damaged. {_MEND}") from None

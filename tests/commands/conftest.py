@@ -1,24 +1,14 @@
-import os
-import subprocess
-import sys
+from functools import partial
 
 import pytest
+
+from tests import forked
 
 
 @pytest.fixture
 def command(tmp_path):
     """Runs `eslparity ...` in an empty folder. Keywords are environment variables."""
-
-    def run(*arguments, **environment):
-        return subprocess.run(
-            [sys.executable, "-m", "eslparity", *map(str, arguments)],
-            cwd=tmp_path,
-            env=os.environ | {name: str(value) for name, value in environment.items()},
-            capture_output=True,
-            text=True,
-        )
-
-    return run
+    return partial(forked.eslparity, tmp_path)
 
 
 @pytest.fixture

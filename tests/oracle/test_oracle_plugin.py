@@ -9,6 +9,8 @@ from pathlib import Path
 
 import pytest
 
+from tests import forked
+
 EXAMPLE = Path(__file__).parents[2] / "docs" / "examples" / "regression_suite"
 
 
@@ -17,15 +19,18 @@ def project(tmp_path):
     return Path(shutil.copytree(EXAMPLE, tmp_path / "project", ignore=shutil.ignore_patterns("__pycache__", ".*")))
 
 
-def run(project, *arguments, with_r=False):
+def run(project, *arguments, with_r=False, new_python=False):
     no_r = {} if with_r else {"ESLPARITY_HOME": str(project / "no R here"), "ESLPARITY_R": "private"}
-    command = [sys.executable, "-m", "pytest", "-q", *arguments]
-    done = subprocess.run(command, cwd=project, env=os.environ | no_r, capture_output=True, text=True, check=False)
+    if new_python:
+        command = [sys.executable, "-m", "pytest", "-q", *arguments]
+        done = subprocess.run(command, cwd=project, env=os.environ | no_r, capture_output=True, text=True, check=False)
+    else:
+        done = forked.module("pytest", project, "-q", *arguments, **no_r)
     return done.returncode, done.stdout + done.stderr
 
 
 def test_the_example_passes_as_committed_with_no_r(project):
-    status, output = run(project)
+    status, output = run(project, new_python=True)
     assert status == 0, output
 
 
@@ -66,7 +71,7 @@ def test_a_run_that_does_not_use_it_loads_nothing_heavy(tmp_path):
         "    loaded = {name for name in sys.modules if name.startswith(('eslparity', 'numpy'))}\n"
         "    assert loaded == {'eslparity', 'eslparity.pytest_plugin'}\n"
     )
-    status, output = run(tmp_path, "-p", "no:hypothesispytest")
+    status, output = run(tmp_path, "-p", "no:hypothesispytest", new_python=True)
     assert status == 0, output
     assert not (tmp_path / "r_recordings").exists()
 
@@ -127,5 +132,5 @@ def test_an_old_pytest_still_runs_other_tests(tmp_path):
         "import pytest\npytest.__version__ = '6.2.5'\ndel pytest.Parser, pytest.Config, pytest.FixtureRequest\n"
     )
     (tmp_path / "test_other.py").write_text("def test_other(tmp_path): pass\ndef test_r(r_oracle): pass\n")
-    _, output = run(tmp_path, "-p", "aged", "-p", "no:hypothesispytest", "-p", "no:xdist")
+    _, output = run(tmp_path, "-p", "aged", "-p", "no:hypothesispytest", "-p", "no:xdist", new_python=True)
     assert ("1 passed, 1 error" in output, "r_oracle needs pytest 7 or later" in output) == (True, True), output
