@@ -1,4 +1,7 @@
-"""Ours, R, statsmodels and scikit-learn on the same data, in one run: `python -m benchmarks.models [SCALE]`."""
+"""Ours, R, statsmodels and scikit-learn on the same data, in one run: `python -m benchmarks.models [SCALE [WORD...]]`.
+
+With words, only the work whose title has one of them is done.
+"""
 
 import subprocess
 import sys
@@ -12,7 +15,7 @@ from benchmarks.measure import Cost, measure
 from benchmarks.workloads import Runner, Workload, fits, workloads
 from eslparity.r.session import RSession
 
-_OUR_DIGITS, _PEER_DIGITS = 9, 2
+_PEER_DIGITS = 2
 """A peer only has to be solving the same problem: its conventions and stopping rules are its own."""
 
 
@@ -20,7 +23,7 @@ def compare(work: Workload, r: RSession) -> None:
     r.call("store", **work.data)
     in_r = measure(lambda: r.call("run_workload", name=work.in_r), lambda: r.call("collect"), repeats=2)
     expected = r.call("take_answer")
-    ours = _checked("eslparity", work.ours, expected, _OUR_DIGITS, 1.0)
+    ours = _checked("eslparity", work.ours, expected, work.digits, 1.0)
     size = sum(np.asarray(value).nbytes for value in work.data.values()) / 1e6
     share = f", {ours.megabytes / size:.2f} times its input" if "x" in work.data else ""
     print(f"\n{work.title}\n  {'eslparity':30}{ours.seconds:7.3f} s{ours.megabytes:7.0f} MB{share}")
@@ -38,7 +41,7 @@ def _checked(name: str, runner: Runner, expected: Any, digits: int, share: float
 
 def _print_ratios(name: str, theirs: Cost, ours: Cost) -> None:
     ratios = (
-        f"{theirs.seconds / ours.seconds:6.1f}x our time, {theirs.megabytes / max(ours.megabytes, 1):.1f}x our memory"
+        f"{theirs.seconds / ours.seconds:7.2f}x our time, {theirs.megabytes / max(ours.megabytes, 1):.1f}x our memory"
     )
     print(f"  {name:30}{theirs.seconds:7.3f} s{theirs.megabytes:7.0f} MB {ratios}")
 
@@ -62,15 +65,18 @@ def commands() -> None:
         print(f"eslparity {' '.join(arguments)}: {cost.seconds:.2f} s")
 
 
-def main(scale: float = 1.0) -> None:
+def main(scale: float, words: list[str]) -> None:
     with RSession() as r:
         r.load(Path(__file__).with_name("peers.R"))
         for work in workloads(scale):
-            compare(work, r)
+            if not words or any(word in work.title for word in words):
+                compare(work, r)
+    if words:
+        return
     growth(int(1e5 * scale))
     wide(int(1e5 * scale))
     commands()
 
 
 if __name__ == "__main__":
-    main(*map(float, sys.argv[1:]))
+    main(float(sys.argv[1]) if sys.argv[1:] else 1.0, sys.argv[2:])

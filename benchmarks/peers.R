@@ -7,8 +7,7 @@ store <- function(...) {
   list2env(list(...), stored)
   if (!is.null(stored$x)) stored$design <- cbind(1, stored$x)
   if (!is.null(stored$g)) stored$g <- factor(stored$g)
-  loadNamespace("MASS")
-  loadNamespace("class")
+  lapply(c("MASS", "class", "boot", "glmnet", "leaps", "pls"), loadNamespace)
   invisible(gc())
   NULL
 }
@@ -29,6 +28,24 @@ workloads <- list(
     vote <- class::knn(d$x, d$new, d$g, 15, prob = TRUE)
     function() attr(vote, "prob")
   },
+  lasso = function(d) path_of(glmnet::glmnet(d$x, d$y), d$x),
+  converged_lasso = function(d) path_of(glmnet::glmnet(d$x, d$y, control = list(thresh = 1e-16, maxit = 1e7)), d$x),
+  lasso_cv = function(d) {
+    fit <- glmnet::cv.glmnet(d$x, d$y, foldid = d$folds)
+    function() unname(fit$cvm[1:50])
+  },
+  prcomp = function(d) {
+    fit <- prcomp(d$x)
+    function() fit$sdev^2
+  },
+  plsr = function(d) {
+    fit <- pls::plsr(d$y ~ d$x, ncomp = 10)
+    function() unname(fit$fitted.values[1:100, 1, 10])
+  },
+  subsets = function(d) {
+    fit <- leaps::regsubsets(d$x, d$y, nvmax = 20)
+    function() summary(fit)$rss
+  },
   rnorm = function(d) {
     set.seed(1)
     draws <- rnorm(d$n)
@@ -39,6 +56,11 @@ workloads <- list(
 posterior_of <- function(fit, new) {
   force(fit)
   function() unname(predict(fit, new)$posterior)
+}
+
+path_of <- function(fit, x) {
+  force(fit)
+  function() unname(predict(fit, x[1:100, ])[, 1:50])
 }
 
 pending <- NULL

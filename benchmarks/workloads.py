@@ -8,14 +8,19 @@ from typing import Any
 import numpy as np
 import statsmodels.api as sm
 from scipy.special import expit
+from sklearn.cross_decomposition import PLSRegression
+from sklearn.decomposition import PCA
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis, QuadraticDiscriminantAnalysis
-from sklearn.linear_model import LinearRegression, LogisticRegression
+from sklearn.linear_model import LassoCV, LinearRegression, LogisticRegression, lasso_path
+from sklearn.model_selection import PredefinedSplit
 from sklearn.neighbors import KNeighborsClassifier
 
 import eslparity as ep
 
 Runner = Callable[[], Callable[[], Any]]
 FEATURES = 20
+SHOWN, COMPARED = 100, 50
+"""The rows and the lambdas at which paths are compared. Where a path ends depends on how far it has converged."""
 
 
 @dataclass(frozen=True)
@@ -27,6 +32,8 @@ class Workload:
     peers: dict[str, Runner]
     peers_agree: float = 1.0
     """The share of elements in which a peer must agree. R counts near ties in k-NN, and peers do not."""
+    digits: int = 9
+    """Those in which we must agree with R. Fewer where R stops iterating before it has them."""
 
 
 def _regression(fit: Any) -> Callable[[], Any]:
@@ -106,8 +113,85 @@ def neighbours(rows: int, features: int, queries: int) -> Workload:
     )
 
 
+def _sparse_signal(rows: int, features: int) -> tuple[Any, Any]:
+    """Neighbouring columns are correlated by 0.5, and the effects fall off so that columns enter all along a path."""
+    random = np.random.default_rng(4)
+    x = random.normal(size=(rows, features))
+    for j in range(1, features):
+        x[:, j] = 0.5 * x[:, j - 1] + 0.75**0.5 * x[:, j]
+    effects = random.choice([-1, 1], features) / np.arange(1, features + 1)
+    return x, 50 + x @ random.permutation(effects) + random.normal(size=rows)
+
+
+def _standardised(x: Any) -> Any:
+    return (x - x.mean(axis=0)) / x.std(axis=0)
+
+
+def _our_path(x: Any, y: Any) -> Callable[[], Any]:
+    path = ep.glmnet(x, y)
+    return lambda: path.predict(x[:SHOWN])[:, :COMPARED]
+
+
+def _peer_path(x: Any, y: Any, lambdas: Any, **options: Any) -> Callable[[], Any]:
+    columns = _standardised(x)
+    slopes = lasso_path(columns, y - y.mean(), alphas=lambdas, **options)[1]
+    return lambda: y.mean() + columns[:SHOWN] @ slopes[:, :COMPARED]
+
+
+def _peer_errors(x: Any, y: Any, lambdas: Any, folds: Any) -> Callable[[], Any]:
+    search = LassoCV(alphas=lambdas, cv=PredefinedSplit(folds)).fit(_standardised(x), y)
+    return lambda: search.mse_path_.mean(axis=1)[:COMPARED]
+
+
+def _variances(scores: Any) -> Callable[[], Any]:
+    return lambda: scores.var(axis=0, ddof=1)
+
+
+def _predictions(fit: Any, x: Any, **options: Any) -> Callable[[], Any]:
+    return lambda: fit.predict(x[:SHOWN], **options)
+
+
+def tall_selection(rows: int) -> Iterator[Workload]:
+    """R and scikit-learn keep their default stopping rules here, and scikit-learn is given our lambdas."""
+    x, y = _sparse_signal(rows, 100)
+    data, size = {"x": x, "y": y}, f"{rows:,} x 100"
+    lambdas, folds = ep.glmnet(x, y).lambdas, ep.RStream(1).sample(np.arange(rows) % 10 + 1)
+    peer = {"scikit-learn": lambda: _peer_path(x, y, lambdas)}
+    yield Workload(f"lasso path, {size}", "lasso", data, lambda: _our_path(x, y), peer, digits=3)
+    yield Workload(
+        f"its 10-fold cross-validation, {size}",
+        "lasso_cv",
+        data | {"folds": folds},
+        lambda: _done(ep.cv_glmnet(x, y, foldid=folds).cvm[:COMPARED]),
+        {"scikit-learn": lambda: _peer_errors(x, y, lambdas, folds)},
+        digits=3,
+    )
+    peer = {"scikit-learn": lambda: _variances(PCA().fit_transform(x))}
+    yield Workload(f"prcomp with scores, {size}", "prcomp", {"x": x}, lambda: _variances(ep.prcomp(x).scores), peer)
+    peer = {"scikit-learn": lambda: _predictions(PLSRegression(10, scale=False).fit(x, y), x)}
+    title = f"plsr, 10 components, {size}"
+    yield Workload(title, "plsr", data, lambda: _predictions(ep.plsr(x, y, 10), x, ncomp=10), peer)
+
+
+def wide_lasso(features: int) -> Workload:
+    x, y = _sparse_signal(200, features)
+    lambdas = ep.glmnet(x, y).lambdas
+    peer = {"scikit-learn": lambda: _peer_path(x, y, lambdas, tol=1e-8, max_iter=10**6)}
+    title = f"lasso path, 200 x {features:,}, all converged"
+    return Workload(title, "converged_lasso", {"x": x, "y": y}, lambda: _our_path(x, y), peer, digits=7)
+
+
+def best_subsets() -> Workload:
+    x, y = _sparse_signal(1000, 20)
+    title = "best subsets of every size, 1,000 x 20"
+    return Workload(title, "subsets", {"x": x, "y": y}, lambda: _done(ep.regsubsets(x, y, 20).rss), {})
+
+
 def workloads(scale: float) -> Iterator[Workload]:
     yield from fits(int(1e6 * scale))
+    yield from tall_selection(int(1e5 * scale))
+    yield wide_lasso(int(5000 * scale))
+    yield best_subsets()
     yield neighbours(int(1e5 * scale), 2, int(1e4 * scale))
     yield neighbours(int(7000 * scale), 256, int(2000 * scale))
     n = int(1e7 * scale)

@@ -5,7 +5,23 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from eslparity.errors import EslparityError, FitWarning, InputError
-    from eslparity.models import glm, independence_rule, knn, knn_cv, knn_mean, lda, least_squares_classifier, lm, qda
+    from eslparity.models import (
+        cv_glmnet,
+        glm,
+        glmnet,
+        independence_rule,
+        knn,
+        knn_cv,
+        knn_mean,
+        lda,
+        least_squares_classifier,
+        lm,
+        pcr,
+        plsr,
+        prcomp,
+        qda,
+        regsubsets,
+    )
     from eslparity.models.boundary import Boundary
     from eslparity.rng import RStream
     from eslparity.theory import (
@@ -39,9 +55,11 @@ __all__ = [
     "bayes_decision",
     "best_constant",
     "bias_variance",
+    "cv_glmnet",
     "dimension_experiment",
     "expected_loss",
     "glm",
+    "glmnet",
     "independence_rule",
     "knn",
     "knn_cv",
@@ -53,8 +71,12 @@ __all__ = [
     "nearest_distance_median",
     "nearest_distance_quantile",
     "one_nn_risk_bounds",
+    "pcr",
+    "plsr",
+    "prcomp",
     "qda",
     "radius_cdf",
+    "regsubsets",
     "sample_ball",
 ]
 

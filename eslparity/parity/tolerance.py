@@ -22,6 +22,9 @@ MEANINGFUL = 1e-3
 TIE = 1e-5
 """Classes whose scores differ by less than this share of the best score are tied, as in R's max.col."""
 
+NEXT_SWEEP = 10.0
+"""Coordinate descent stops when its last sweep gained less than a threshold. The next may gain this multiple of it."""
+
 WOBBLE_TRIALS = 12
 WOBBLE_FACTOR = 10.0
 """A difference is excused within this multiple of how far the reference moves when inputs move a last bit."""

@@ -60,7 +60,7 @@ is_asked_by_script <- function(depth) {
 }
 
 after_call <- function(probe) {
-  is_query <- probe$kind == "query"
+  is_query <- probe$kind == "query" && !isTRUE(probe$indirect)
   is_fit <- probe$kind == "fit"
   function(frame, value, depth) {
     if (!is.null(run$opaque) && is_within_opaque(depth)) {
@@ -79,7 +79,7 @@ after_call <- function(probe) {
     first <- site$seen == 1L
     describe <- function() probe$describe(frame, value, entry_of(probe, frame, inner, first))
     if (is_fit) {
-      record_fit(site, value, fit_facts(probe, describe()))
+      record_fit(site, (probe$known_by %||% identity)(value), fit_facts(probe, describe()))
     } else if (examined) {
       send_call(probe, site, frame, describe)
     }

@@ -50,7 +50,7 @@ def test_json_and_a_pattern(command, r_session):
         (["record"], "eslparity r install"),
         (["r", "status"], "eslparity r install"),
         (["r", "install", "not a name"], "not the name of an R package"),
-        (["verify", "-k", "ridge"], "No check matches 'ridge'"),
+        (["verify", "-k", "forest"], "No check matches 'forest'"),
         (["verify", "--html", "missing/report.html"], "does not exist"),
         (["verify", "--html", "."], "is a folder"),
     ],
