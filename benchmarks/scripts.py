@@ -59,8 +59,10 @@ SCRIPTS = {
 }
 
 
-def measure(command: list[str], folder: Path, environment: dict[str, str] | None) -> tuple[float, float, str]:
-    """Seconds, peak megabytes and standard output."""
+def measure(
+    command: list[str], folder: Path, environment: dict[str, str] | None, expected: int = 0
+) -> tuple[float, float, str]:
+    """Seconds, peak megabytes and standard output. `expected` is the exit status."""
     with tempfile.TemporaryFile("w+") as output:
         start, peak = time.perf_counter(), 0
         process = psutil.Popen(command, cwd=folder, env=environment, stdout=output)
@@ -69,7 +71,7 @@ def measure(command: list[str], folder: Path, environment: dict[str, str] | None
                 peak = max(peak, sum(each.memory_info().rss for each in (process, *process.children(True))))
             time.sleep(0.05)
         seconds = time.perf_counter() - start
-        if process.returncode:
+        if process.returncode != expected:
             raise subprocess.CalledProcessError(process.returncode, command)
         output.seek(0)
         return seconds, peak / 1e6, output.read()

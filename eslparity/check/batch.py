@@ -1,21 +1,25 @@
-"""Check many scripts: R runs them side by side, and this thread judges each as it ends."""
+"""Check many scripts side by side. Each job has an R to fork and a judge, and takes one script at a time."""
 
+import contextlib
 import os
+import queue
 import threading
 from collections.abc import Callable, Sequence
-from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from eslparity.check.document import Document
+from eslparity.check.judges import ConfinedJudge, GaveUpError, Judge
 from eslparity.check.limits import Settings
-from eslparity.check.places import placed
-from eslparity.check.running import Transcript, run_script
-from eslparity.r.home import find_r
+from eslparity.check.places import name_of
+from eslparity.check.running import INTERRUPTED, Transcript, environment_for, run_script
+from eslparity.r.home import Installation, find_r
+from eslparity.r.template import CAN_FORK, Template
 
 if TYPE_CHECKING:
-    from eslparity.check.report import ScriptResult, ScriptsReport
+    from eslparity.check.gradebook import ClassReport
+    from eslparity.check.report import ScriptResult
 
 
 def check_scripts(
@@ -25,42 +29,74 @@ def check_scripts(
     jobs: int = 1,
     cancel: threading.Event | None = None,
     on_result: Callable[["ScriptResult"], None] = lambda result: None,
-) -> "ScriptsReport":
+) -> "ClassReport":
     """Setting `cancel` stops the scripts, and the report holds what they had done by then."""
-    r, stop = find_r(), cancel or threading.Event()
-    settings = replace(settings, blas_threads=max(1, (os.cpu_count() or 1) // min(jobs, len(paths))))
-    waiting = list(reversed(paths))
-    running: set[Future[Transcript]] = set()
-    results = {}
-    with ThreadPoolExecutor(jobs) as pool:
+    r, stop, jobs = find_r(), cancel or threading.Event(), min(jobs, len(paths))
+    settings = replace(settings, blas_threads=max(1, (os.cpu_count() or 1) // jobs))
+    idle: queue.SimpleQueue[_Job] = queue.SimpleQueue()
 
-        def top_up() -> None:
-            # A transcript holds data until it is judged, so R may run only a little ahead.
-            while waiting and len(running) < 2 * jobs:
-                running.add(pool.submit(run_script, waiting.pop(), r, settings, stop))
-
+    def check(path: Path) -> "ScriptResult | None":
+        job = idle.get()
         try:
-            top_up()
-            from eslparity.check.judging import judge  # loads while R starts
-            from eslparity.check.report import ScriptsReport
+            return None if stop.is_set() else job.check(path)
+        finally:
+            idle.put(job)
 
-            while running:
-                for finished in wait(running, return_when=FIRST_COMPLETED).done:
-                    running.remove(finished)
-                    top_up()
-                    transcript = finished.result()
-                    results[transcript.document.path] = result = _placed(judge(transcript), transcript.document)
+    with contextlib.ExitStack() as stack:
+        for _ in range(jobs):
+            idle.put(stack.enter_context(contextlib.closing(_Job(r, settings, stop))))
+        pool = stack.enter_context(ThreadPoolExecutor(jobs))
+        try:
+            futures = [pool.submit(check, path) for path in paths]
+            from eslparity.check.gradebook import ClassReport  # loads while R starts
+
+            for future in as_completed(futures):
+                if result := future.result():
                     on_result(result)
         except BaseException:
             stop.set()
             raise
-    return ScriptsReport.of([results[path] for path in paths])
+    results = [future.result() for future in futures]
+    not_started = tuple(name_of(path) for path, result in zip(paths, results, strict=True) if not result)
+    return ClassReport.of_class([result for result in results if result], not_started=not_started)
 
 
-def _placed(result: "ScriptResult", document: Document) -> "ScriptResult":
-    return replace(
-        result,
-        findings=tuple(placed(finding, document) for finding in result.findings),
-        checks=tuple(placed(check, document) for check in result.checks),
-        numbers=tuple(placed(number, document) for number in result.numbers),
-    )
+class _Job:
+    def __init__(self, r: Installation, settings: Settings, cancel: threading.Event) -> None:
+        self._r, self._settings, self._cancel = r, settings, cancel
+        self._template = Template(r, environment_for(settings)) if CAN_FORK else None
+        self._judge = ConfinedJudge(settings, cancel) if settings.confine_judging else Judge()
+
+    def check(self, path: Path) -> "ScriptResult | None":
+        """A script whose quoted numbers fail may be older than R 3.6, so it is run again as it was then."""
+        first = self._assess(self._run(path, self._settings))
+        if not first.doubts_sampler or self._settings.sample_kind == "rounding":
+            return first
+        again = self._run(path, replace(self._settings, sample_kind="rounding"))
+        if again.stop == INTERRUPTED:
+            return None  # the first run alone could accuse the author falsely
+        from eslparity.check.report import settle_sampler
+
+        return settle_sampler(first, self._assess(again))
+
+    def close(self) -> None:
+        self._judge.close()
+        if self._template:
+            self._template.close()
+
+    def _run(self, path: Path, settings: Settings) -> Transcript:
+        return run_script(path, self._r, settings, self._cancel, self._template)
+
+    def _assess(self, transcript: Transcript) -> "ScriptResult":
+        """Our own failure says nothing about the script, so less is tried, and the rest is listed as not checked."""
+        try:
+            return self._judge.assess(transcript, self._settings)
+        except GaveUpError as first:
+            reason = f"recomputing was stopped, as {first}"
+        try:
+            return self._judge.assess(transcript, self._settings, reason)
+        except GaveUpError as second:
+            from eslparity.check.report import ScriptResult
+
+            file, output = name_of(transcript.document.path), "".join(transcript.outputs)
+            return ScriptResult.unjudged(file, str(second), output, transcript.r_version)

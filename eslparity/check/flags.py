@@ -7,6 +7,7 @@ from typing import TypeVar
 from eslparity.check.trace.calls import Fit, Prediction
 from eslparity.check.trace.events import Event
 from eslparity.check.trace.steps import Step, Value
+from eslparity.check.wording import count as count
 from eslparity.parity.report import Severity
 
 Call = TypeVar("Call", Fit, Prediction)
@@ -38,10 +39,6 @@ def labels_change(changed: float, labels: float) -> str:
     if not changed:
         return f"None of the {labels:,.0f} labels changes." if labels > 1 else "The label does not change."
     return f"{changed:,.0f} of {count(labels, 'label')} change{'s' if changed == 1 else ''}."
-
-
-def count(number: float, noun: str) -> str:
-    return f"{number:,.0f} {noun}{'' if number == 1 else 's'}"
 
 
 def by_site(calls: Iterable[Call]) -> list[list[Call]]:

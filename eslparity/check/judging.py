@@ -2,7 +2,6 @@
 
 import re
 import warnings
-from dataclasses import replace
 
 import numpy as np
 
@@ -76,15 +75,6 @@ def judge_evidence(evidence: Evidence, transcript: Transcript, skip_recomputing:
         tuple(numbers),
         quoted,
     )
-
-
-def settle_sampler(first: ScriptResult, second: ScriptResult) -> ScriptResult:
-    """`second` ran under the sampler of R before 3.6. It is the one to judge if the quoted numbers then hold."""
-    now, then = first.quoted, second.quoted
-    if then.note is None or then.holding <= now.holding or then.failing >= now.failing:
-        return first
-    findings = sorted((*second.findings, then.note), key=lambda finding: finding.line or 0)
-    return replace(second, findings=tuple(findings))
 
 
 def _quoted(evidence: Evidence, file: str) -> Quoted:

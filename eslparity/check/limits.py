@@ -27,5 +27,7 @@ class Settings:
     """Those that the command line names."""
     attach: tuple[str, ...] = ()
     """Packages that are attached before the script starts."""
-    plots: bool = False
-    """Whether pictures of the plots are kept, for a page."""
+    pages: bool = False
+    """Whether the source and pictures of the plots are kept, for a page."""
+    confine_judging: bool = False
+    """Whether our own work on a script is held to its time and memory too, which costs a process a job."""

@@ -126,6 +126,12 @@ class Problems:
         return self._causes[-1]
 
 
+def missing_packages(trace: Trace) -> tuple[str, ...]:
+    names = {_first_name(_MISSING_PACKAGE, absent.message) for absent in trace.all(AbsentPackage)}
+    names |= {_first_name(_MISSING_PACKAGE, failure.message) for failure in trace.all(Failure)}
+    return tuple(sorted(names - {""}))
+
+
 def _with_knock_ons(cause: _Cause) -> Flag:
     if not cause.knock_ons:
         return cause.flag

@@ -1,9 +1,11 @@
 """The outcome of checking scripts. Mistakes, the scripts' own errors and mismatches are counted apart."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any, Literal
 
+from eslparity.check.key.answers import Graded
+from eslparity.check.listing import Line
 from eslparity.parity import Check, Finding, Report, RInfo
 from eslparity.parity.report import Severity
 
@@ -15,6 +17,7 @@ class SiteCheck(Check):
     function: str = ""
     seen: int = 0
     checked: int = 0
+    cell: int | None = None
 
 
 NumberStatus = Literal["confirmed", "wrong", "not-followed"]
@@ -57,6 +60,14 @@ class ScriptResult:
     r_version: str | None
     numbers: tuple[Number, ...] = ()
     quoted: Quoted = Quoted()
+    answers: tuple[Graded, ...] = ()
+    listing: tuple[Line, ...] = ()
+    missing_packages: tuple[str, ...] = ()
+
+    @classmethod
+    def unjudged(cls, file: str, reason: str, output: str, r_version: str | None) -> "ScriptResult":
+        cause = f"The script ran, but eslparity could not judge it, as {reason}. That is no fault of the script's."
+        return cls(file, (), (Finding("not-checked", "error", file, None, cause),), 0, False, output, r_version)
 
     @property
     def doubts_sampler(self) -> bool:
@@ -78,11 +89,12 @@ class ScriptResult:
 
     @property
     def status(self) -> str:
+        checked: list[SiteCheck | Number | Graded] = [*self.checks, *self.numbers, *self.answers]
         outcomes = {
             "mistake": self.of_severity("mistake"),
             "mismatch": self.mismatches,
             "error": self.of_severity("error"),
-            "ok": any(check.status == "pass" for check in self.checks) or self.numbers_that_are("confirmed"),
+            "ok": any(each.status in ("pass", "confirmed", "matches") for each in checked),
         }
         return next((name for name, applies in outcomes.items() if applies), "nothing checked")
 
@@ -103,8 +115,22 @@ class ScriptResult:
             "numbers_not_followed": len(self.numbers_that_are("not-followed")),
         }
 
-    def summary(self) -> dict[str, Any]:
-        return {"file": self.file, "status": self.status, "finished": self.finished, **self.counts}
+    def summary(self, **details: Any) -> dict[str, Any]:
+        """`details` come before the counts of numbers, because a released column keeps its place."""
+        counts = self.counts
+        later = {name: counts.pop(name) for name in list(counts) if name.startswith("numbers_")}
+        return {"file": self.file, "status": self.status, "finished": self.finished, **counts, **details, **later}
+
+
+def settle_sampler(first: ScriptResult, second: ScriptResult) -> ScriptResult:
+    """`second` ran under the sampler of R before 3.6. It is the one to judge if the quoted numbers then hold."""
+    now, then = first.quoted, second.quoted
+    if then.note is None or then.holding <= now.holding or then.failing >= now.failing:
+        return first
+    if first.finished and not second.finished:
+        return first
+    findings = sorted((*second.findings, then.note), key=lambda at: (at.file != first.file, at.cell or 0, at.line or 0))
+    return replace(second, findings=tuple(findings))
 
 
 @dataclass(frozen=True)
@@ -127,7 +153,7 @@ class ScriptsReport(Report):
 
     @property
     def ok(self) -> bool:
-        """A model was recomputed or a number confirmed, and nothing failed."""
+        """A model was recomputed, a number confirmed or an answer matched, and nothing failed."""
         statuses = {script.status for script in self.scripts}
         return "ok" in statuses and statuses <= {"ok", "nothing checked"}
 
@@ -135,5 +161,8 @@ class ScriptsReport(Report):
         return sum(script.counts[name] for script in self.scripts)
 
     def to_dict(self) -> dict[str, Any]:
-        scripts = [script.summary() | {"output": script.output} for script in self.scripts]
+        scripts = [
+            script.summary(output=script.output) | {"answers": [asdict(graded) for graded in script.answers]}
+            for script in self.scripts
+        ]
         return super().to_dict() | {"scripts": scripts, "numbers": [asdict(number) for number in self.numbers]}

@@ -24,7 +24,8 @@ from eslparity.check.project import Project
 from eslparity.check.scratch import ScratchCopy
 from eslparity.errors import InputError
 from eslparity.r.home import Installation
-from eslparity.r.process import OUTPUT_BYTES, Process, Worker
+from eslparity.r.process import OUTPUT_BYTES, Process
+from eslparity.r.template import ScriptWorker, Template
 
 STATEMENT_MARK = "\0\x1e"
 """The worker prints it as each statement starts. No text of R's holds a NUL."""
@@ -66,9 +67,14 @@ class Transcript:
 INTERRUPTED = Stop("interrupted", "The run was interrupted.", "Run `eslparity check` again.")
 
 
-def run_script(path: Path, r: Installation, settings: Settings, cancel: threading.Event) -> Transcript:
-    if cancel.is_set():
-        return Transcript(Document(path), stop=INTERRUPTED)
+def environment_for(settings: Settings) -> dict[str, str]:
+    # R's messages are read, so they must be the English ones.
+    return {"LANGUAGE": "en", "OPENBLAS_NUM_THREADS": str(settings.blas_threads)}
+
+
+def run_script(
+    path: Path, r: Installation, settings: Settings, cancel: threading.Event, template: Template | None = None
+) -> Transcript:
     try:
         transcript = Transcript(read_document(path))
     except (InputError, OSError) as problem:
@@ -78,9 +84,7 @@ def run_script(path: Path, r: Installation, settings: Settings, cancel: threadin
         cause = f"The notebook's kernel is {document.language.title()}, not R."
         return Transcript(document, stop=Stop("not-run", cause))
 
-    # R's messages are read, so they must be the English ones.
-    environment = {"LANGUAGE": "en", "OPENBLAS_NUM_THREADS": str(settings.blas_threads)}
-    with contextlib.closing(Worker(r, "script", environment)) as worker:
+    with contextlib.closing(ScriptWorker(r, environment_for(settings), template)) as worker:
         try:
             project = Project(path, document.lines, settings.folders)
             scratch = ScratchCopy(project, worker.folder / "copy", settings.scratch_megabytes * 1e6)
@@ -92,7 +96,7 @@ def run_script(path: Path, r: Installation, settings: Settings, cancel: threadin
         transcript.whole_folder = scratch.whole
         transcript.r_version = worker.shake_hands()["R"]
         worker.send(request)
-        with contextlib.closing(_Watch(worker, settings, cancel)) as watch:
+        with contextlib.closing(Watch(worker, settings, cancel)) as watch:
             transcript.stop = watch.collect(transcript.events, guide.answer)
         transcript.events += _forked_calls(worker.folder)
         transcript.plots = [Plot(int(file.stem.split("-")[1]), file.read_bytes()) for file in _pictures(worker.folder)]
@@ -115,7 +119,7 @@ def _request(document: Document, guide: Guide, folder: Path, settings: Settings)
             "scratch": os.fsencode(scratch.mirror(working)),
             "forked_log": str(folder / "forked"),
             "pictures": str(folder / "pictures"),
-            "most_plots": limits.MOST_PLOTS * settings.plots,
+            "most_plots": limits.MOST_PLOTS * settings.pages,
             "memory_megabytes": settings.gigabytes * 1e9 / 2**20,
             "sample_kind": settings.sample_kind.title(),
             "first_calls": limits.FIRST_CALLS,
@@ -141,10 +145,12 @@ def _forked_calls(folder: Path) -> list[tuple[str, Any]]:
     ]
 
 
-class _Watch:
+class Watch:
     """Keeps a running script within its limits."""
 
-    def __init__(self, worker: Process, settings: Settings, cancel: threading.Event) -> None:
+    def __init__(self, worker: Process, settings: Settings, cancel: threading.Event, grace: float = 0) -> None:
+        """`grace` is the seconds that it may go on after `cancel`."""
+        self._grace = grace
         self._worker = worker
         self._settings = settings
         self._cancel = cancel
@@ -180,7 +186,9 @@ class _Watch:
     def _limit_passed(self) -> Stop | None:
         settings = self._settings
         if self._cancel.is_set():
-            return INTERRUPTED
+            self._grace -= _TICK
+            if self._grace < 0:
+                return INTERRUPTED
         if time.monotonic() > self._deadline:
             cause = f"The script was still running here after {settings.seconds:g} s, and was stopped."
             return Stop(

@@ -7,15 +7,19 @@ import signal
 import sys
 import threading
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from eslparity.check.limits import Settings
-from eslparity.cli.output import AsJson, HtmlFile, finish, require_outputs, write_table
+from eslparity.cli.output import AsJson, HtmlFile, finish, require_outputs, write_page, write_table
 from eslparity.errors import EslparityError, InputError
+
+if TYPE_CHECKING:
+    from eslparity.check.gradebook import ClassReport
 
 _LEAST_GIGABYTES = 0.1
 
@@ -49,6 +53,9 @@ def check(
     csv: Annotated[
         Path | None, typer.Option("--csv", metavar="FILE", help="Also write a table with a row a script.")
     ] = None,
+    feedback: Annotated[
+        Path | None, typer.Option(metavar="FOLDER", help="Also write a page for each student, with only their work.")
+    ] = None,
     as_json: AsJson = False,
     html: HtmlFile = None,
 ) -> None:
@@ -58,6 +65,8 @@ def check(
     an absolute path. This is not a security sandbox: a script can do whatever you can.
     """
     from eslparity.check.batch import check_scripts
+    from eslparity.check.places import name_of
+    from eslparity.check.students import students_of
     from eslparity.check.submissions import find_scripts
     from eslparity.cli.packages import get_packages
 
@@ -65,32 +74,57 @@ def check(
     _require_at_least("--memory", memory, _LEAST_GIGABYTES)
     _require_at_least("--scratch", scratch, 0)
     scripts, helpers = find_scripts(paths)
-    require_outputs(html=html, csv=csv)
+    students = students_of([name_of(script) for script in scripts])
+    require_outputs(html=html, csv=csv, feedback=feedback, pages=[f"{name}.html" for name in students])
     attached = tuple(attach.replace(",", " ").split())
     get_packages([*scripts, *helpers], attached, install=install)
-    # The cores belong to R. On the thin matrices that are recomputed here, more threads only wait on each other.
-    os.environ["OPENBLAS_NUM_THREADS"] = "1"
-    folders = tuple(path for path in paths if path.is_dir())
-    settings = Settings(timeout, memory, scratch, sample_kind.value, folders=folders, attach=attached, plots=bool(html))
-    with _interruptible() as cancel, _progress(len(scripts)) as advance:
-        workers = jobs or min(os.cpu_count() or 1, 4)
-        report = check_scripts(scripts, settings, jobs=workers, cancel=cancel, on_result=advance)
+    settings = Settings(
+        timeout,
+        memory,
+        scratch,
+        sample_kind.value,
+        folders=tuple(path for path in paths if path.is_dir()),
+        attach=attached,
+        pages=bool(html or feedback),
+        confine_judging=True,
+    )
+    with _interruptible() as cancel:
+        with _progress(len(scripts)) as advance:
+            workers = jobs or min(os.cpu_count() or 1, 4)
+            report = check_scripts(scripts, settings, jobs=workers, cancel=cancel, on_result=advance)
+        if not report.scripts:
+            raise EslparityError("Interrupted before any script was checked.")
+        is_cut_short = cancel.is_set()
+        try:
+            _report(replace(report, helpers=tuple(map(name_of, helpers))), as_json, html, csv, feedback)
+        except typer.Exit:
+            if is_cut_short:
+                raise EslparityError("Interrupted. The report holds the results so far.") from None
+            raise
 
-    from eslparity.render import check as render
 
-    try:
-        finish(
-            report,
-            as_json=as_json,
-            html=html,
-            show=lambda console: render.show(report, console),
-            page=lambda: render.page(report),
-            write_others=lambda: write_table(csv, render.table(report)) if csv else None,
-        )
-    except typer.Exit:
-        if cancel.is_set():
-            raise EslparityError("Interrupted. The report holds the results so far.") from None
-        raise
+def _report(report: "ClassReport", as_json: bool, html: Path | None, csv: Path | None, feedback: Path | None) -> None:
+    from eslparity.render import check, class_pages, marks
+
+    def write_feedback(folder: Path) -> None:
+        for student in report.students:
+            write_page(folder / f"{student.name}.html", class_pages.feedback_page(student))
+
+    def write_others() -> None:
+        with contextlib.ExitStack() as each:
+            if feedback:
+                each.callback(write_feedback, feedback)
+            if csv:
+                each.callback(write_table, csv, marks.table(report))
+
+    finish(
+        report,
+        as_json=as_json,
+        html=html,
+        show=lambda console: check.show(report, console),
+        page=lambda: class_pages.class_page(report),
+        write_others=write_others,
+    )
 
 
 def _require_at_least(option: str, value: float, least: float) -> None:

@@ -3,6 +3,7 @@
 import csv
 import io
 import os
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -10,6 +11,7 @@ from typing import Self
 from eslparity.errors import InputError
 
 _OUR_COLUMNS = {"file", "status", "finished", "mistakes", "mismatches"}
+_OF_A_KEY = re.compile(r"answers_matching|answer_\d+ \(.*\)")
 _TOP_ROWS = 20
 
 
@@ -47,8 +49,10 @@ class Marks:
         """With the new results in our columns, and the number of rows that have none but hold the teacher's cells."""
         width = max(map(len, [self.header, *self.rows]))
         header = _padded(self.header, width) + [name for name in new.header if name not in self.header]
-        ours = [header.index(name) for name in new.header]
-        results = {new.script_of(row): row for row in new.rows}
+        # The answers of an earlier key say nothing of the scripts as they are now.
+        stale = [at for at, name in enumerate(header) if _OF_A_KEY.fullmatch(name) and name not in new.header]
+        ours = [header.index(name) for name in new.header] + stale
+        results = {new.script_of(row): _padded(row, len(ours)) for row in new.rows}
         rows, kept = [], 0
         for row in (_padded(row, len(header)) for row in self.rows):
             if result := results.get(self.script_of(row)):
@@ -58,6 +62,8 @@ class Marks:
                 kept += self._is_result(row)
         listed = set(map(self.script_of, rows))
         rows += [_filled([""] * len(header), ours, row) for script, row in results.items() if script not in listed]
+        left = [at for at in range(len(header)) if at not in stale or any(row[at] for row in rows)]
+        header, *rows = ([row[at] for at in left] for row in (header, *rows))
         return Marks(self.above, header, rows, self.separator, self.encoding), kept
 
     def script_of(self, row: list[str]) -> str:

@@ -10,7 +10,7 @@ import tempfile
 import threading
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, Literal
+from typing import IO, Any, Literal, Protocol
 
 from eslparity.errors import RUnavailableError
 from eslparity.r.home import INSTALL_HINT, REFERENCE, Installation
@@ -20,8 +20,20 @@ START_SECONDS = 60.0
 OUTPUT_BYTES = 200_000
 """How much of what R prints is kept. The rest is read and dropped, so that a flood fills nothing."""
 
-_WORKER = Path(__file__).with_name("worker")
+WORKER = Path(__file__).with_name("worker")
 _TAIL_BYTES = 2_000
+
+
+class Child(Protocol):
+    """What is used of `subprocess.Popen`."""
+
+    pid: int
+    returncode: int | None
+    stdin: IO[bytes] | None
+    stdout: IO[bytes] | None
+    stderr: IO[bytes] | None
+
+    def wait(self) -> int: ...
 
 
 class Process:
@@ -34,19 +46,17 @@ class Process:
         self._messages: queue.SimpleQueue[Any] = queue.SimpleQueue()
         self._head = self._tail = b""
         self.printed_bytes = 0
-        self._process = subprocess.Popen(
-            command(self.folder),
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
-            cwd=self.folder,
-            env={**environment, "TMPDIR": str(self.folder)},
-            start_new_session=True,
-        )
+        self._process = self._start(command(self.folder), {**environment, "TMPDIR": str(self.folder)})
         self.pid = self._process.pid
         self._readers = [threading.Thread(target=read, daemon=True) for read in (self._listen, self._drain)]
         for reader in self._readers:
             reader.start()
+
+    def _start(self, command: Sequence[str | Path], environment: Mapping[str, str]) -> Child:
+        pipe = subprocess.PIPE
+        return subprocess.Popen(
+            command, stdin=pipe, stdout=pipe, stderr=pipe, cwd=self.folder, env=environment, start_new_session=True
+        )
 
     def send(self, message: Any) -> None:
         assert self._process.stdin
@@ -113,7 +123,7 @@ class Worker(Process):
     ) -> None:
         self.installation = installation
         super().__init__(
-            lambda folder: [installation.python, _WORKER, job, REFERENCE, folder],
+            lambda folder: [installation.python, WORKER, job, REFERENCE, folder],
             {**installation.environment(), **(environment or {})},
         )
 

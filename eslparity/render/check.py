@@ -1,117 +1,114 @@
-"""The report of `eslparity check`: for the terminal, as a page and as a table."""
+"""The report of `eslparity check` in the terminal. It ends with what matters most."""
 
-import csv
-import io
 import textwrap
 
 from rich.console import Console
 from rich.text import Text
 
-from eslparity.check.flags import count
-from eslparity.check.report import ScriptResult, ScriptsReport, SiteCheck
+from eslparity.check.gradebook import ClassReport, Student
+from eslparity.check.report import ScriptResult, SiteCheck
+from eslparity.check.wording import count
 from eslparity.parity import Finding
+from eslparity.render import verdicts
 from eslparity.render.text import printable
 
-_STYLES = {"mistake": "bold red", "error": "bold magenta", "note": "yellow"}
-_FORMULA_STARTS = ("=", "+", "-", "@")
+_STYLES = {
+    **dict.fromkeys(("mistake", "mismatch", "differs"), "bold red"),
+    **dict.fromkeys(("ok", "matches"), "green"),
+    "error": "bold magenta",
+}
 _INDENT = "    "
 
 
-def verdict(report: ScriptsReport) -> str:
-    total = report.total
-    mismatches = f"{total('mismatches')} R/Python mismatch{'es' * (total('mismatches') != 1)}"
-    counts = [count(total("mistakes"), "mistake"), count(total("errors"), "script error"), mismatches]
-    return f"{count(len(report.scripts), 'script')}: {', '.join(counts)}, {count(total('notes'), 'note')}."
-
-
-def coverage(report: ScriptsReport) -> str:
-    total = report.total
-    silenced = f" {count(total('silenced'), 'finding')} silenced." if total("silenced") else ""
-    if not total("sites_checked"):
-        return f"No model was recomputed, so this is not a pass.{silenced}"
-    return (
-        f"Recomputed {total('sites_checked'):,} of {count(len(report.checks), 'call site')}"
-        f" ({total('calls_checked'):,} of {count(total('calls_seen'), 'call')}).{silenced}"
-    )
-
-
-def cause_of(finding: Finding) -> str:
-    return finding.message.removesuffix(finding.effect).strip()
-
-
-def show(report: ScriptsReport, console: Console) -> None:
-    def say(text: str, style: str = "", indent: str = _INDENT) -> None:
-        for line in textwrap.wrap(printable(text), console.width, initial_indent=indent, subsequent_indent=indent):
-            console.print(Text(line, style), soft_wrap=True)
-
-    def head(at: Finding | SiteCheck, code: str, kind: str, style: str) -> None:
-        place = printable(":".join(str(part) for part in (at.file, _cell(at), at.line) if part))
-        console.print(Text.assemble((place, "bold"), " ", (f"{code} ({kind})", style)), soft_wrap=True)
-
+def show(report: ClassReport, console: Console) -> None:
     for script in report.scripts:
-        for finding in script.findings:
-            head(finding, finding.code, finding.severity, _STYLES[finding.severity])
-            if finding.source:
-                console.print(Text(f"{_INDENT}| {printable(finding.source)}", "cyan"), soft_wrap=True)
-            say(cause_of(finding))
-            say(finding.effect and f"Effect: {finding.effect}")
-            say(finding.fix and f"Fix: {finding.fix}")
-            console.print()
-        for check in script.checks:
-            if check.status != "pass":
-                head(check, check.function, outcome_of(check), "bold red" if check.failed else "dim")
-                say(check.message.removeprefix("not checked: "))
-                console.print()
+        show_findings(script, console)
     if len(report.scripts) > 1:
-        for script in report.scripts:
-            style = "green" if script.status == "ok" else _STYLES.get(script.status, "yellow")
-            console.print(Text.assemble((f"{script.status:16}", style), printable(script.file)), soft_wrap=True)
+        _show_scripts(report, console)
+    if report.answers:
+        _say(console, f"Answers of {report.key}:", "bold")
+        if len(report.students) == 1:
+            _show_own_answers(report.students[0], console)
+        else:
+            _show_standings(report, console)
         console.print()
-    say(verdict(report), "bold green" if report.ok else "bold red", "")
-    say(coverage(report), indent="")
+    _say(console, verdicts.verdict(report.scripts), "bold green" if report.ok else "bold red")
+    for sentence in verdicts.coverage(report.scripts):
+        _say(console, sentence)
+    for sentence in verdicts.about_the_run(report):
+        _row(console, sentence)  # a command stays on one line, to be copied
+    if len(report.scripts) > 1:
+        _show_tally(report, console)
 
 
-def _cell(at: object) -> str:
-    cell = getattr(at, "cell", None)
-    return f"cell {cell}" if cell else ""
+def show_findings(script: ScriptResult, console: Console) -> None:
+    for finding in script.findings:
+        _head(console, finding, finding.code, finding.severity, _style(finding.severity))
+        if finding.source:
+            _row(console, (f"{_INDENT}| {finding.source}", "cyan"))
+        effect, fix = finding.effect and f"Effect: {finding.effect}", finding.fix and f"Fix: {finding.fix}"
+        for text in (verdicts.cause_of(finding), effect, fix):
+            _say(console, text, indent=_INDENT)
+        console.print()
+    for check in script.checks:
+        if check.status != "pass":
+            _head(console, check, check.function, verdicts.outcome_of(check), "bold red" if check.failed else "dim")
+            _say(console, check.message.removeprefix("not checked: "), indent=_INDENT)
+            console.print()
 
 
-def outcome_of(check: SiteCheck) -> str:
-    return {"pass": "agrees", "excused": "no single answer", "skipped": "not checked"}.get(check.status, "mismatch")
+def _show_scripts(report: ClassReport, console: Console) -> None:
+    _row(console, (f"{'':16}confirmed  wrong  not followed{'  answers' * bool(report.answers)}", "dim"))
+    for script in report.scripts:
+        numbers = "{numbers_confirmed:9}{numbers_wrong:7}{numbers_not_followed:14}".format(**script.counts)
+        matching = sum(graded.status == "matches" for graded in script.answers)
+        answers = f"{matching}/{len(report.answers)}".rjust(9) * bool(report.answers)
+        status = f"{verdicts.status_of(script):16}", _style(script.status)
+        _row(console, status, f"{numbers}{answers}  {script.file}")
+    console.print()
 
 
-def page(report: ScriptsReport) -> str:
-    from eslparity.render.html import render_page
-
-    return render_page(
-        "check.html",
-        report=report,
-        verdict=verdict(report),
-        coverage=coverage(report),
-        cause_of=cause_of,
-        outcome_of=outcome_of,
-    )
+def _show_own_answers(student: Student, console: Console) -> None:
+    for graded, _ in student.answers:
+        standing = f"{verdicts.STANDINGS[graded.status]:13}", _style(graded.status)
+        own = graded.value and f"{graded.value} on {verdicts.place_of(graded)}" if graded.line else graded.value
+        digits = "" if graded.digits is None else f"to {int(graded.digits)} digits"
+        parts = [own, digits if graded.status == "matches" else f"the key has {graded.expected}"]
+        _row(console, f"{graded.number:3} ", standing, f"{graded.title}: {', '.join(filter(None, parts))}")
+        _say(console, graded.how, indent=" " * 17)
 
 
-def table(report: ScriptsReport) -> str:
-    rows = [_row(script) for script in report.scripts]
-    text = io.StringIO()
-    writer = csv.DictWriter(text, list(rows[0]))
-    writer.writeheader()
-    writer.writerows(rows)
-    return text.getvalue()
+def _show_standings(report: ClassReport, console: Console) -> None:
+    _row(console, (_INDENT + "  ".join(verdicts.STANDINGS.values()), "dim"))
+    for answer in report.answers:
+        counts = report.standings[answer.number]
+        cells = "  ".join(f"{counts[status]:{len(word)}}" for status, word in verdicts.STANDINGS.items())
+        _row(console, f"{answer.number:3} {cells}  {answer.title}: {answer.value}")
 
 
-def _row(script: ScriptResult) -> dict[str, object]:
-    def listed(findings: list[Finding]) -> str:
-        return "; ".join(f"{each.code} (line {each.line})" if each.line else each.code for each in findings)
+def _show_tally(report: ClassReport, console: Console) -> None:
+    if kinds := report.kinds:
+        console.print()
+        _row(console, ("By kind:", "bold"))
+    for kind in kinds:
+        scripts = f"{len(kind.scripts):5,} {count(len(kind.scripts), 'script').partition(' ')[2]:9}"
+        _row(console, scripts, (f"{kind.code} ({kind.severity})", _style(kind.severity)))
 
-    file = printable(script.file)
-    return script.summary() | {
-        # A spreadsheet would run a name that starts as a formula does.
-        "file": f"./{file}" if file.lstrip().startswith(_FORMULA_STARTS) else file,
-        "mistake_list": listed(script.of_severity("mistake")),
-        "error_list": listed(script.of_severity("error")),
-        "mismatch_list": "; ".join(f"{check.function} (line {check.line})" for check in script.mismatches),
-        "note_list": listed(script.of_severity("note")),
-    }
+
+def _style(status: str) -> str:
+    return _STYLES.get(status, "yellow")
+
+
+def _head(console: Console, at: Finding | SiteCheck, code: str, kind: str, style: str) -> None:
+    place = ":".join(str(part) for part in (at.file, at.cell and f"cell {at.cell}", at.line) if part)
+    _row(console, (place, "bold"), " ", (f"{code} ({kind})", style))
+
+
+def _row(console: Console, *parts: str | tuple[str, str]) -> None:
+    styled = ((part, "") if isinstance(part, str) else part for part in parts)
+    console.print(Text.assemble(*((printable(text), style) for text, style in styled)), soft_wrap=True)
+
+
+def _say(console: Console, text: str, style: str = "", indent: str = "") -> None:
+    for line in textwrap.wrap(printable(text), console.width, initial_indent=indent, subsequent_indent=indent):
+        _row(console, (line, style))

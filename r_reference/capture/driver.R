@@ -8,6 +8,20 @@ CONSOLE_LINE <- "{.eslparity_advance(); .eslparity_statement}"
 # Always on the search path, just before base, and out of reach of rm(list = ls()).
 shelf <- as.environment("Autoloads")
 
+# What does not depend on the script. A class's workers are forked after it.
+equip <- function() {
+  run$pid <- Sys.getpid()
+  run$busy <- TRUE # until a script is prepared
+  unobserved(
+    {
+      attach_probes()
+      install_stand_ins()
+      redirect_paths()
+    },
+    stop
+  )
+}
+
 prepare <- function(request, console) {
   list2env(request$settings, run)
   run$pid <- Sys.getpid()
@@ -19,20 +33,18 @@ prepare <- function(request, console) {
   entries <- lapply(run$queue, function(statement) c(CONSOLE_LINE, statement$input, ""))
   writeLines(c(SETUP_LINE, if (!is.null(run$document)) KNIT_LINE, unlist(entries), CONSOLE_LINE), console)
 
-  setwd(run$scratch)
+  enter_folder(run$scratch)
   options(keep.source = FALSE, device = grDevices::pdf)
   mem.maxVSize(run$memory_megabytes)
   for (package in request$attach) unobserved(library(package, character.only = TRUE))
   start_stream(run$sample_kind)
-  attach_probes()
-  install_stand_ins()
-  redirect_paths()
   watch_plots()
   addTaskCallback(function(code, value, succeeded, visible) { # runs after each statement that does not fail
     run$last_value <- value
     run$visible <- visible
     run$completed <- TRUE
   })
+  run$busy <- FALSE
   shelf$.eslparity_advance <- advance
   shelf$.eslparity_knit <- knit_document
   shelf$.eslparity_remember <- remember_condition

@@ -52,7 +52,9 @@ meant_path <- function(path, mode) {
   meant
 }
 
+# R's own, from before they are replaced.
 is_there <- file.exists
+enter_folder <- setwd
 
 may_be_path <- function(path) {
   is.character(path) && length(path) == 1L && !is.object(path) && !is.na(path) &&

@@ -24,6 +24,11 @@ def check(folder, *arguments, **environment):
     )
 
 
+def marks(folder):
+    with (folder / "marks.csv").open(encoding="utf-8-sig", newline="") as table:
+        return list(csv.DictReader(table))
+
+
 def test_the_manuals_first_example_prints_what_it_shows(r_session, tmp_path):
     (tmp_path / "births.R").write_text(re.search(r"```r\n(.*?)```", MANUAL, re.S)[1])
     done = check(tmp_path, "births.R", COLUMNS="80")
@@ -42,9 +47,7 @@ def test_every_form_of_report_keeps_users_text_as_text(r_session, tmp_path):
     page = (tmp_path / "page.html").read_text(encoding="utf-8")
     assert "&lt;script&gt;alert" in page
     assert "<script" not in page
-    with (tmp_path / "marks.csv").open(encoding="utf-8-sig", newline="") as table:
-        rows = list(csv.DictReader(table))
-    assert [(row["file"][:6], row["status"]) for row in rows] == [
+    assert [(row["file"][:6], row["status"]) for row in marks(tmp_path)] == [
         ("./=cmd", "error"),
         ("crash.", "error"),
         ("good.R", "ok"),
@@ -56,23 +59,28 @@ def test_every_form_of_report_keeps_users_text_as_text(r_session, tmp_path):
     assert report["checks"][0].items() >= {"subject": "lm", "status": "pass", "file": "good.R", "line": 2}.items()
 
 
-def test_ctrl_c_reports_the_results_so_far(r_session, tmp_path, tmp_path_factory):
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGHUP], ids=["Ctrl-C", "closed terminal"])
+def test_an_interrupted_run_reports_the_results_so_far(r_session, tmp_path, tmp_path_factory, ending):
     temporary, started = tmp_path_factory.mktemp("temporary"), tmp_path / "started"
     (tmp_path / "a.R").write_text(f'{FIT}{{ Sys.sleep(0.3); file.create("{started}"); Sys.sleep(600) }}')
     (tmp_path / "b.R").write_text(FIT)
-    arguments, environment = [".", "--json", "--jobs", "1"], os.environ | {"TMPDIR": str(temporary)}
-    with psutil.Popen([*COMMAND, *arguments], cwd=tmp_path, env=environment, stdout=subprocess.PIPE) as process:
+    command, environment = [*COMMAND, ".", "--json", "--jobs", "1"], os.environ | {"TMPDIR": str(temporary)}
+    if ending == signal.SIGHUP:
+        command.remove("--json")
+    with psutil.Popen(
+        [*command, "--csv", "marks.csv"], cwd=tmp_path, env=environment, stdout=subprocess.PIPE
+    ) as process:
         while not started.exists() and process.poll() is None:
             time.sleep(0.05)
         workers = process.children(recursive=True)
-        process.send_signal(signal.SIGINT)
-        report = json.loads(process.communicate()[0])
-    assert process.returncode == 2
-    assert [check["status"] for check in report["checks"]] == ["pass"]
-    assert [(each["file"], each["code"]) for each in report["findings"]] == [
-        ("a.R", "interrupted"),
-        ("b.R", "interrupted"),
-    ]
+        if ending == signal.SIGHUP:
+            process.stdout.close()
+        process.send_signal(ending)
+        if ending == signal.SIGINT:
+            report = json.load(process.stdout)
+            assert ([check["status"] for check in report["checks"]], report["not_started"]) == (["pass"], ["b.R"])
+            assert process.wait() == 2
+    assert [(row["file"], row["error_list"]) for row in marks(tmp_path)] == [("a.R", "interrupted (line 2)")]
     assert workers
     assert not any(worker.is_running() for worker in workers)
     assert list(temporary.iterdir()) == []

@@ -1,16 +1,22 @@
 """A script runs as under Rscript, in a copy of its folder, and no fault of its own outlasts it."""
 
+import contextlib
 import shutil
 import subprocess
 import tempfile
+import threading
 from pathlib import Path
 
 import psutil
 import pytest
 
 from eslparity.check import limits
+from eslparity.check.assessing import assess
 from eslparity.check.batch import check_scripts
+from eslparity.check.document import Document
+from eslparity.check.judges import ConfinedJudge, GaveUpError, Judge
 from eslparity.check.limits import Settings
+from eslparity.check.running import Transcript
 
 FIT = "lm(dist ~ speed, cars)\n"
 
@@ -103,3 +109,45 @@ def test_a_fault_keeps_the_results_and_leaves_nothing(check_code, tmp_path_facto
 
 def test_a_very_long_expression_still_runs(check_code):
     assert check_code(f"cat({' + '.join(['1'] * 800)})").output == "800"
+
+
+def test_nothing_passes_from_one_script_to_the_next(r_session, tmp_path):
+    looks = 'cat(exists("x"), getOption("digits"), search(), Sys.getenv("LEFT"), dir(tempdir()), runif(1))\n'
+    leaves = 'x <- 1; options(digits = 3); library(MASS); Sys.setenv(LEFT = 1); cat("", file = tempfile())'
+    (tmp_path / "a.R").write_text(looks + leaves)
+    first, second = check_scripts([tmp_path / "a.R"] * 2, Settings()).scripts
+    assert first.output == second.output
+    assert first.output.startswith("FALSE 7 .GlobalEnv package:stats")
+
+
+OLD = """set.seed(12)
+rows <- sample(150, 50)
+fit <- MASS::lda(Species ~ Sepal.Width, iris[rows, ])
+mean(predict(fit, iris[-rows, ])$class != iris$Species[-rows])  # the test error is {}%
+"""
+
+
+def test_quoted_numbers_choose_the_sampler(check_class):
+    results = check_class({"old.R": OLD.format("48.0"), "neither.R": OLD.format("12.5")})[1]
+    assert (codes(results["old.R"]), results["old.R"].output) == ([(2, "old-sampler")], "[1] 0.48\n")
+    assert (codes(results["neither.R"]), results["neither.R"].output) == ([(4, "stated-number")], "[1] 0.46\n")
+
+
+def test_our_own_work_is_held_to_the_limits_and_its_failure_is_no_mismatch(check_code, monkeypatch):
+    def too_much(self, transcript, settings, skip_recomputing=""):
+        if not skip_recomputing:
+            raise GaveUpError("it needed more than 1 GB")
+        return assess(transcript, settings, skip_recomputing)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Judge, "assess", too_much)
+        result = check_code(f"{FIT}september <- subset(airquality, Month = 9)")
+    assert (codes(result), result.mismatches) == ([(2, "argument-ignored")], [])
+    assert [check.message for check in result.unchecked] == [
+        "not checked: recomputing was stopped, as it needed more than 1 GB"
+    ]
+
+    no_room = Settings(gigabytes=-0.2)  # less than Python takes with its libraries
+    with contextlib.closing(ConfinedJudge(no_room, threading.Event())) as judge:
+        with pytest.raises(GaveUpError, match="--memory"):
+            judge.assess(Transcript(Document(Path("a.R"))), no_room)

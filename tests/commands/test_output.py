@@ -142,6 +142,15 @@ A,gone.R,ok,TRUE,0,0
     assert "in 1 of its rows" in capsys.readouterr().err
 
 
+def test_the_answers_of_an_earlier_key_do_not_stay_beside_new_results():
+    saved = f"{HEADER},answer_1 (MSE),answer_1\na.R,ok,True,0,0,matches,5\n"
+    assert rewritten(saved)[:2] == [f"{HEADER},answer_1,q1", "a.R,ok,True,0,0,5,has"]
+    assert rewritten(f"{saved}gone.R,ok,True,0,0,differs,2\n")[1:3] == [
+        "a.R,ok,True,0,0,,5,has",
+        "gone.R,ok,True,0,0,differs,2,",
+    ]
+
+
 @pytest.mark.parametrize(("separator", "encoding"), [(";", "cp1252"), ("\t", "utf-16"), (";", "utf-8-sig")])
 def test_a_table_as_a_spreadsheet_saves_it(separator, encoding):
     saved = f"{HEADER},Note\r\né.R,ok,WAHR,0,0,schön\r\n".replace(",", separator)

@@ -15,6 +15,7 @@ class Answer:
     line: int
     """In the key."""
     value: str
+    cell: int | None = None
 
 
 @dataclass(frozen=True)
@@ -33,3 +34,6 @@ class Graded:
     how: str = ""
     parts_at: int | None = None
     """The line of the submission at which the two runs first part."""
+    file: str = ""
+    cell: int | None = None
+    """These two are filled in when `line` is turned into the author's."""

@@ -1,0 +1,49 @@
+"""All that is done with a transcript. Run as a module, it does that on request, for `judges.ConfinedJudge`."""
+
+import sys
+from dataclasses import replace
+
+from eslparity.check.judging import evidence_of, judge_evidence
+from eslparity.check.limits import Settings
+from eslparity.check.listing import listing
+from eslparity.check.places import placed
+from eslparity.check.problems import missing_packages
+from eslparity.check.report import ScriptResult
+from eslparity.check.running import Transcript
+from eslparity.check.trace.statements import Statement
+
+
+def assess(transcript: Transcript, settings: Settings, skip_recomputing: str = "") -> ScriptResult:
+    """The result, with its places as the author sees them."""
+    evidence, document = evidence_of(transcript), transcript.document
+    result = judge_evidence(evidence, transcript, skip_recomputing)
+    outputs = [(statement.last, statement.output) for statement in evidence.all(Statement) if statement.output]
+    plots = [(plot.line, plot.png) for plot in transcript.plots]
+    return replace(
+        result,
+        findings=tuple(placed(finding, document) for finding in result.findings),
+        checks=tuple(placed(check, document) for check in result.checks),
+        numbers=tuple(placed(number, document) for number in result.numbers),
+        quoted=replace(result.quoted, note=result.quoted.note and placed(result.quoted.note, document)),
+        listing=listing(document, outputs, plots) if settings.pages else (),
+        missing_packages=missing_packages(evidence),
+    )
+
+
+def _serve(folder: str) -> None:
+    from eslparity.r.worker.channel import connect
+
+    receive, send = connect(folder)
+    send(("ready", None))
+    while True:
+        name, arguments = receive()
+        try:
+            send(("result", globals()[name](*arguments)))
+        except Exception as crash:  # one odd script must not cost the report on the others
+            send(("crash", f"{type(crash).__name__}: {crash}".removesuffix(": ")))
+        del arguments
+        send(("end", None))
+
+
+if __name__ == "__main__":
+    _serve(sys.argv[1])

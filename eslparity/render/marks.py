@@ -1,0 +1,43 @@
+"""The table of `check --csv`: a row a script, and a column an answer."""
+
+import csv
+import io
+
+from eslparity.check.gradebook import ClassReport
+from eslparity.check.report import ScriptResult
+from eslparity.parity import Finding
+from eslparity.render.text import printable
+from eslparity.render.verdicts import place_of
+
+_FORMULA_STARTS = ("=", "+", "-", "@")
+
+
+def table(report: ClassReport) -> str:
+    rows = [_row(script) | _answers(script, report) for script in report.scripts]
+    text = io.StringIO()
+    writer = csv.DictWriter(text, list(rows[0]))
+    writer.writeheader()
+    writer.writerows(rows)
+    return text.getvalue()
+
+
+def _row(script: ScriptResult) -> dict[str, object]:
+    def listed(findings: list[Finding]) -> str:
+        return "; ".join(f"{each.code} ({place_of(each)})" if each.line else each.code for each in findings)
+
+    file = printable(script.file)
+    return script.summary(
+        mistake_list=listed(script.of_severity("mistake")),
+        error_list=listed(script.of_severity("error")),
+        mismatch_list="; ".join(f"{check.function} ({place_of(check)})" for check in script.mismatches),
+        note_list=listed(script.of_severity("note")),
+    ) | {
+        # A spreadsheet would run a name that starts as a formula does.
+        "file": f"./{file}" if file.lstrip().startswith(_FORMULA_STARTS) else file
+    }
+
+
+def _answers(script: ScriptResult, report: ClassReport) -> dict[str, object]:
+    standings = {graded.number: graded.status for graded in script.answers}
+    columns = {f"answer_{each.number} ({printable(each.title)})": standings.get(each.number) for each in report.answers}
+    return {"answers_matching": list(standings.values()).count("matches"), **columns} if columns else {}

@@ -1,0 +1,115 @@
+"""What the terminal and the pages both say of checked scripts. Each sentence claims only what was checked."""
+
+from collections.abc import Iterable, Sequence
+from typing import Protocol
+
+from eslparity.check.gradebook import ClassReport, Student
+from eslparity.check.report import Figures, ScriptResult, SiteCheck
+from eslparity.check.wording import count
+from eslparity.parity import Finding
+from eslparity.r.home import install_line
+
+STANDINGS = {"matches": "matches", "other-draw": "another draw", "differs": "differs", "missing": "missing"}
+_MOST_LISTED = 8
+_MOST_FIGURES = 4
+
+
+class Placed(Protocol):
+    @property
+    def line(self) -> int | None: ...
+
+    @property
+    def cell(self) -> int | None: ...
+
+
+def verdict(scripts: Sequence[ScriptResult]) -> str:
+    mistakes, errors, mismatches, notes = _totals(scripts, "mistakes", "errors", "mismatches", "notes")
+    counts = [count(mistakes, "mistake"), count(errors, "script error"), count(mismatches, "R/Python mismatch", "es")]
+    return f"{count(len(scripts), 'script')}: {', '.join(counts)}, {count(notes, 'note')}."
+
+
+def verdict_for(student: Student) -> str:
+    counts = zip(_totals(student.scripts, "mistakes", "errors"), ("mistake", "error"), strict=True)
+    found = " and ".join(count(number, noun) for number, noun in counts if number)
+    if not found:
+        is_unchecked = all(script.status == "nothing checked" for script in student.scripts)
+        found = "Nothing could be checked" if is_unchecked else "No mistake was found in what was checked"
+    answers = f" {student.matching} of {count(len(student.answers), 'answer')} as in the key." * bool(student.answers)
+    return f"{found}.{answers}"
+
+
+def coverage(scripts: Sequence[ScriptResult]) -> list[str]:
+    """What was checked, and what was not."""
+    sentences = [_numbers(scripts), _models(scripts)]
+    if (silenced := _totals(scripts, "silenced")[0]) > 0:
+        sentences.append(f"{count(silenced, 'finding')} silenced.")
+    unchecked = sum(script.status == "nothing checked" for script in scripts)
+    if unchecked == len(scripts):
+        sentences.append("Nothing was checked, so this is not a pass.")
+    elif unchecked:
+        sentences.append(f"In {count(unchecked, 'script')} nothing was checked.")
+    return sentences
+
+
+def about_the_run(report: ClassReport) -> list[str]:
+    sentences = []
+    if report.not_started:
+        sentences.append(f"Interrupted before {count(len(report.not_started), 'more script')} could be checked.")
+    if report.helpers:
+        sentences.append(f"{count(len(report.helpers), 'helper file')} ran only as part of other scripts.")
+    if packages := report.missing_packages:
+        sentences.append(f"To get every missing package, run: {install_line(packages)}")
+    return sentences
+
+
+def status_of(script: ScriptResult) -> str:
+    has_gaps = script.unchecked or script.numbers_that_are("not-followed") or not script.finished
+    return "ok, in part" if script.status == "ok" and has_gaps else script.status
+
+
+def outcome_of(check: SiteCheck) -> str:
+    return {"pass": "agrees", "excused": "no single answer", "skipped": "not checked"}.get(check.status, "mismatch")
+
+
+def cause_of(finding: Finding) -> str:
+    return finding.message.removesuffix(finding.effect).strip()
+
+
+def place_of(at: Placed) -> str:
+    return f"cell {at.cell} line {at.line}" if at.cell else f"line {at.line}"
+
+
+def figures(value: Figures) -> str:
+    listed = value if isinstance(value, list) else [value]
+    shown = ["NA" if x is None else f"{x:.0f}" if 1e4 <= abs(x) < 1e9 else f"{x:.4g}" for x in listed]
+    return ", ".join(shown[:_MOST_FIGURES]) + ", ..." * (len(shown) > _MOST_FIGURES)
+
+
+def _totals(scripts: Sequence[ScriptResult], *names: str) -> list[int]:
+    counts = [script.counts for script in scripts]
+    return [sum(each[name] for each in counts) for name in names]
+
+
+def _numbers(scripts: Sequence[ScriptResult]) -> str:
+    confirmed, wrong, lost = _totals(scripts, "numbers_confirmed", "numbers_wrong", "numbers_not_followed")
+    if not confirmed + wrong + lost:
+        return "Numbers: none was found to come from a model."
+    where = ["", ""]
+    if len(scripts) == 1:
+        where = [_lines(scripts[0].numbers_that_are(status)) for status in ("wrong", "not-followed")]
+    return f"Numbers: {confirmed:,} confirmed, {wrong:,} wrong{where[0]}, {lost:,} not followed{where[1]}."
+
+
+def _models(scripts: Sequence[ScriptResult]) -> str:
+    sites, others, calls, seen = _totals(scripts, "sites_checked", "sites_not_checked", "calls_checked", "calls_seen")
+    if not sites + others:
+        return "Models: none was seen."
+    sample = f" ({calls:,} of {count(seen, 'call')})" * (0 < calls < seen)
+    return f"Models: {count(sites, 'call site')} recomputed{sample}, {others:,} not recomputed."
+
+
+def _lines(places: Iterable[Placed]) -> str:
+    named = list(dict.fromkeys(map(place_of, places)))
+    if len(named) > 1 and all(name.startswith("line") for name in named):
+        named = [named[0].replace("line", "lines"), *(name.removeprefix("line ") for name in named[1:])]
+    return f" ({', '.join(named[:_MOST_LISTED])}{', ...' * (len(named) > _MOST_LISTED)})" if named else ""
