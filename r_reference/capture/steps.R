@@ -48,6 +48,7 @@ value_id <- function(value) {
 
 # What is too large, or of another type, keeps only its class and shape.
 encode_value <- function(value) {
+  if (is.atomic(value) && length(dim(value)) > 2L) value <- matrix(value, nrow(value)) # as pls predicts
   shape <- dim(value)
   rows <- if (is.atomic(value) || is.data.frame(value)) NROW(value) else 0L
   kind <- kind_of(value)
@@ -73,7 +74,7 @@ kind_of <- function(value) {
   }
   size <- if (is.atomic(value)) length(value) else Inf
   fits <- size <= MOST_CELLS_A_VALUE && (size <= MOST_COLUMNS || ledger$cells < MOST_CELLS)
-  if (!fits || length(dim(value)) > 2L) {
+  if (!fits) {
     return("other")
   }
   if (is.factor(value)) {
