@@ -76,6 +76,12 @@ class Sample:
     def for_classes(self) -> dict[str, Any]:
         return {"x": self.x, "g": self.g, "new": self.new}
 
+    def for_mixed_classes(self) -> dict[str, Any]:
+        """A few rows occur in every class, so no plane separates any."""
+        twins, levels = self.x[: 2 * self.features + 2], np.unique(self.g)
+        x, g = np.vstack([self.x, *[twins] * len(levels)]), np.append(self.g, np.repeat(levels, len(twins)))
+        return {"x": x, "g": g, "new": self.new}
+
     def for_logit(self) -> dict[str, Any]:
         """A few rows occur with both labels, so no plane separates the classes and the maximum is finite."""
         twins = slice(2 * self.features + 2)

@@ -75,7 +75,8 @@ def _compared(case: Case, fitted: Fitted, answer: Values, call: Call, source: Ca
     agreements = [each for each in first.values() if each.status == "pass"]
     if doubtful := {name: answer[name] for name in first if first[name].status != "pass"}:
         agreements.append(compare_values(ours, doubtful, case.method.comparisons(case.inputs, theirs)))
-    return Recomputed(case, fitted.result, ours, theirs, {**source.evidence, **call.evidence}, worst(agreements))
+    evidence, columns = {**source.evidence, **call.evidence}, source.rows.columns if isinstance(source, Fit) else ()
+    return Recomputed(case, fitted.result, ours, theirs, evidence, worst(agreements), columns)
 
 
 def _question(call: Query) -> tuple[dict[str, Any], Values]:

@@ -29,7 +29,9 @@ def check_sites(trace: Trace, file: str, skip: str = "") -> tuple[list[SiteCheck
         _collapse(file, site, outcomes[site], max(seen.get(site, 0), len(outcomes[site])))
         for site in sorted(outcomes, key=lambda site: site[0] or 0)
     ]
-    return checks, [Flag(n.code, "note", each.call, n.cause, n.effect, n.fix) for each in every for n in each.notes]
+    code = "\n".join(map(trace.text, trace.code))
+    notes = ((each.call, note) for each in every for note in each.notes if note.if_mentioned in code)
+    return checks, [Flag(note.code, "note", call, note.cause, note.effect, note.fix) for call, note in notes]
 
 
 def _collapse(file: str, site: _Site, outcomes: list[Recomputation], seen: int) -> SiteCheck:

@@ -19,6 +19,8 @@ from eslparity.models.generalized import CONVERGENCE, MOST_ITERATIONS, Generaliz
 from eslparity.models.labels import Labels
 from eslparity.models.linear import ALIASING, LinearFit, fit_linear
 from eslparity.models.linear_discriminant import SINGULAR, LdaFit, fit_lda
+from eslparity.models.multinomial import MultinomialFit, fit_multinomial
+from eslparity.models.negative_binomial import NegativeBinomialFit, fit_negative_binomial
 from eslparity.models.quadratic_discriminant import QdaFit, fit_qda
 
 
@@ -60,6 +62,20 @@ def glm(
     return fit_generalized(
         frame.design, y, family_named(family, theta, variance), link, frame.weights, epsilon, maxit, start
     )
+
+
+def glm_nb(
+    formula: str, data: pd.DataFrame, link: str = "log", *, subset: PerRow = None, weights: PerRow = None
+) -> NegativeBinomialFit:
+    """`eslparity.glm_nb` from an R formula."""
+    frame = model_frame(formula, data, subset=subset, weights=weights)
+    return fit_negative_binomial(frame.design, _numeric_response(frame).values, link, frame.weights)
+
+
+def multinom(formula: str, data: pd.DataFrame, *, subset: PerRow = None, weights: PerRow = None) -> MultinomialFit:
+    """`eslparity.multinom` from an R formula."""
+    frame = model_frame(formula, data, subset=subset, weights=weights)
+    return fit_multinomial(frame.design, _labels(frame), frame.weights)
 
 
 def lda(

@@ -1,5 +1,6 @@
 """The glmnet and cv_glmnet methods. `verify` has R run to convergence, and a script's fit is held to its own rule."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -8,7 +9,7 @@ import numpy as np
 from eslparity import models
 from eslparity.arrays import Floats
 from eslparity.methods.descent import Descent
-from eslparity.methods.model import Model, Recomputed
+from eslparity.methods.model import Model, Note, Recomputed
 from eslparity.methods.quantities import attributes, label_texts, stream_of, worked_out
 from eslparity.models import CrossValidatedPath, ElasticNetPath
 from eslparity.models.compressed import fold_rows
@@ -207,6 +208,25 @@ def _leading_digits(call: Recomputed) -> float | None:
     return float(np.clip(-np.log10(max(*shares, tolerance.EPSILON)), 0, None)) if shares else None
 
 
+def _notes(call: Recomputed) -> Iterator[Note]:
+    """Where stopping short has changed what a script would report: its lambda, or its variables."""
+    if call.agreement.status != "pass":
+        return
+    cause, fix = "glmnet stopped before it had converged, as it does by default.", "Lower its thresh, to 1e-12 or so."
+    for name in ("lambda_min", "lambda_1se"):
+        if name in call.ours and not np.isclose(call.ours[name], call.theirs[name], rtol=tolerance.MEANINGFUL, atol=0):
+            spelt = name.replace("_", ".")
+            effect = f"Its {spelt} is {call.theirs[name]:.7g}, and the converged fit's is {call.ours[name]:.7g}."
+            yield Note("not-converged", cause, effect, fix, if_mentioned=spelt)
+    for name, first in (("coef_at", 1), ("selected", 0)):
+        if name in call.ours and np.ndim(call.ours[name]) == 1:
+            ours, theirs = (np.ravel(side[name])[first:] != 0 for side in (call.ours, call.theirs))
+            names = np.array(call.columns, dtype=object)
+            changes = {"also selects": names[ours & ~theirs], "leaves out": names[theirs & ~ours]}
+            if said := [f"{verb} {', '.join(some[:5])}" for verb, some in changes.items() if len(some)]:
+                yield Note("not-converged", cause, f"At this lambda the converged fit {' and '.join(said)}.", fix)
+
+
 GLMNET = Model(
     name="glmnet",
     task="regression",
@@ -216,6 +236,7 @@ GLMNET = Model(
     measured=("x",),
     stands_for=("glmnet::glmnet",),
     second_look=_by_its_own_rule,
+    notes=_notes,
 )
 
 CV_GLMNET = replace(

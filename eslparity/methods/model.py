@@ -2,7 +2,7 @@
 
 import inspect
 import warnings
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any, Literal
@@ -25,6 +25,8 @@ class Recomputed:
     evidence: Values
     """Whatever else the probes of the call and of its fit sent."""
     agreement: Agreement
+    columns: Sequence[str] = ()
+    """The names of the fit's columns."""
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,8 @@ class Note:
     cause: str
     effect: str = ""
     fix: str = ""
+    if_mentioned: str = ""
+    """It matters only to a script that has this text."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -74,7 +74,7 @@ class Statsmodels:
 def statsmodels(case: Case, logical_response: bool = False) -> Statsmodels:
     model = model_of(case)
     if not (model.is_least_squares or model.has_family):
-        raise NotComparableError(f"it has no {model.name}")
+        raise NotComparableError(f"its own {model.name} is not run" if model.iterates else f"it has no {model.name}")
     return Statsmodels(logical_response and is_classification(case))
 
 

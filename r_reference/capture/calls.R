@@ -40,7 +40,8 @@ entry_code <- function(probe) {
     return(NULL)
   }
   enter <- function(frame, depth) {
-    if (isTRUE(probe$opaque) && !is_within_opaque(depth)) run$opaque <- list(frame = frame, depth = depth)
+    is_opaque <- if (is.function(probe$opaque)) probe$opaque(frame) else isTRUE(probe$opaque)
+    if (is_opaque && !is_within_opaque(depth)) run$opaque <- list(frame = frame, depth = depth)
     given <- Filter(function(name) is_given(name, frame), probe$keeps)
     c(mget(as.character(given), frame), list(seed = current_seed()))
   }
@@ -79,7 +80,7 @@ after_call <- function(probe) {
     first <- site$seen == 1L
     describe <- function() probe$describe(frame, value, entry_of(probe, frame, inner, first))
     if (is_fit) {
-      record_fit(site, (probe$known_by %||% identity)(value), fit_facts(probe, describe()))
+      record_fit(site, c(list(value), if (!is.null(probe$part)) list(probe$part(value))), fit_facts(probe, describe()))
     } else if (examined) {
       send_call(probe, site, frame, describe)
     }
@@ -91,7 +92,7 @@ DEFAULT_GENERATORS <- c(403L, 10403L)
 # With another generator than the one that eslparity has, any of the tied answers will do.
 entry_of <- function(probe, frame, inner, first) {
   entry <- c(frame$.entry, list(inner = inner, first = first))
-  if (!is.null(probe$breaks_ties) && !isTRUE(entry$seed[1L] %in% DEFAULT_GENERATORS)) entry$seed <- NULL
+  if (!is.null(probe$breaks_ties %||% probe$draws) && !isTRUE(entry$seed[1L] %in% DEFAULT_GENERATORS)) entry$seed <- NULL
   entry
 }
 

@@ -15,14 +15,16 @@ fit_key <- function(object) {
 
 next_fit_id <- function() run$fits <- run$fits + 1L
 
-# `describe` stays a promise unless this fit is examined, now or when it predicts.
-record_fit <- function(site, value, describe) {
+# `objects` are the fit and any part of it that answers for it. `describe` stays a promise unless this fit is examined,
+# now or when it predicts.
+record_fit <- function(site, objects, describe) {
   send <- function() {
     site$send_latest <- NULL
     examine("fit", site, {
       facts <- describe
       if (!is.null(facts)) {
-        utils::sethash(sent_fits, fit_key(value), next_fit_id())
+        next_fit_id()
+        for (object in objects) utils::sethash(sent_fits, fit_key(object), run$fits)
         c(list(id = run$fits), facts)
       }
     })
@@ -30,7 +32,7 @@ record_fit <- function(site, value, describe) {
   if (is_examined(site)) {
     send()
   } else {
-    site$latest <- value
+    site$latest <- objects
     site$send_latest <- send
     latest_fits[[site$key]] <- site
   }
@@ -39,7 +41,8 @@ record_fit <- function(site, value, describe) {
 fit_id <- function(object) {
   key <- fit_key(object)
   for (site in as.list(latest_fits)) {
-    if (!is.null(site$send_latest) && identical(fit_key(site$latest), key)) site$send_latest()
+    is_it <- !is.null(site$send_latest) && any(vapply(site$latest, function(each) identical(fit_key(each), key), NA))
+    if (is_it) site$send_latest()
   }
   lookup(sent_fits, key)
 }

@@ -9,6 +9,8 @@ answer <- function(method, inputs) {
   )
 }
 
+`%||%` <- function(x, otherwise) if (is.null(x)) otherwise else x # base R has it only from 4.4
+
 # An error inside this is R's answer to the case. Any other error is a fault in these files.
 refusing <- function(attempt) {
   tryCatch(attempt, error = function(problem) stop(errorCondition(conditionMessage(problem), class = "refusal")))

@@ -1,32 +1,49 @@
 # The formula and the subset are R code. Python's parser has accepted them, so they hold only what it supports.
 answer_formula <- function(formula, data, model, family = "gaussian", link = NULL, weights = NULL, subset = NULL,
                            new = NULL) {
-  fitter <- list(lm = lm, glm = glm, lda = MASS::lda, qda = MASS::qda)[[model]]
   arguments <- list(as.formula(formula, env = formula_functions()), data = data)
   if (!is.null(weights)) arguments$weights <- str2lang(weights)
   if (!is.null(subset)) arguments$subset <- str2lang(subset)
-  if (model == "glm") arguments$family <- glm_family(family, link)
-  fit <- refusing(do.call(fitter, arguments))
-  if (model %in% c("lda", "qda")) {
-    frame <- do.call(model.frame, arguments)
-    return(c(
-      discriminant_quantities(fit, new, seed = 1),
-      list(
-        design = features(model.matrix(fit$terms, frame)), groups = as.character(model.response(frame)),
-        new_design = features(new_design(fit, new))
-      )
-    ))
+  FROM_FORMULA[[model]](arguments, new, glm_family(family, link))
+}
+
+FROM_FORMULA <- list(
+  lm = function(arguments, new, family) regression_from_formula(lm, arguments, new, lm_quantities),
+  glm = function(arguments, new, family) {
+    regression_from_formula(glm, c(arguments, list(family = family)), new, glm_quantities)
+  },
+  glm_nb = function(arguments, new, family) regression_from_formula(converged_glm_nb, arguments, new, glm_nb_quantities),
+  lda = function(arguments, new, family) discriminant_from_formula(MASS::lda, arguments, new),
+  qda = function(arguments, new, family) discriminant_from_formula(MASS::qda, arguments, new),
+  multinom = function(arguments, new, family) {
+    fit <- refusing(do.call(converged_multinom, arguments))
+    c(multinom_answer(fit, new), classes_from_formula(fit, arguments, new, without_row_names))
   }
+)
+
+regression_from_formula <- function(fitter, arguments, new, quantities) {
+  fit <- refusing(do.call(fitter, arguments))
   frame <- model.frame(fit)
   c(
-    if (model == "lm") lm_quantities(fit, new) else glm_quantities(fit, new),
+    quantities(fit, new),
     list(
-      design = without_row_names(model.matrix(fit)),
-      y = unname(if (model == "lm") model.response(frame, "numeric") else fit$y),
-      weights = if (is.null(weights(fit))) rep(1, nrow(frame)) else unname(weights(fit)),
-      offset = if (is.null(fit$offset)) numeric(nrow(frame)) else unname(fit$offset)
+      design = without_row_names(model.matrix(fit)), y = unname(fit[["y"]] %||% model.response(frame, "numeric")),
+      weights = unname(weights(fit) %||% rep(1, nrow(frame))), offset = unname(fit$offset %||% numeric(nrow(frame)))
     ),
     if (!is.null(new)) list(new_design = new_design(fit, new))
+  )
+}
+
+discriminant_from_formula <- function(fitter, arguments, new) {
+  fit <- refusing(do.call(fitter, arguments))
+  c(discriminant_quantities(fit, new, seed = 1), classes_from_formula(fit, arguments, new, features))
+}
+
+classes_from_formula <- function(fit, arguments, new, columns) {
+  frame <- do.call(model.frame, arguments)
+  list(
+    design = columns(model.matrix(fit$terms, frame)), groups = as.character(model.response(frame)),
+    new_design = columns(new_design(fit, new))
   )
 }
 

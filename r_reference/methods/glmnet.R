@@ -5,7 +5,8 @@ converged_glmnet <- function(fitter, x, y, options) {
     measure = "type.measure"
   )
   names(options) <- ifelse(names(options) %in% names(spelled), spelled[names(options)], names(options))
-  fit <- refusing(do.call(fitter, c(list(x, y, control = list(thresh = 1e-26, maxit = 1e8)), options)))
+  control <- list(thresh = 1e-26, maxit = 1e8, pmin = 1e-15) # by default a probability below 1e-9 counts as 0
+  fit <- refusing(do.call(fitter, c(list(x, y, control = control), options)))
   if (path_in(fit)$jerr != 0L) stop("glmnet did not reach the optimum")
   fit
 }
@@ -145,7 +146,7 @@ probes_glmnet <- lapply(
     list(name = "glmnet", kind = "fit", method = "glmnet", opaque = TRUE, describe = describe_glmnet),
     list(
       name = "cv.glmnet", kind = "fit", method = "cv_glmnet", opaque = TRUE, describe = describe_search,
-      known_by = path_in
+      part = path_in
     ),
     # Probed only so that cv.glmnet gets its frame, which has the fit without each fold.
     list(name = "cv.glmnet.raw", kind = "fit", when = function(frame, value) FALSE),

@@ -29,7 +29,7 @@ lm_quantities <- function(fit, new, in_full = TRUE) {
   summary <- summary(fit)
   c(
     coefficient_quantities(fit, summary, in_full),
-    lm_summary_quantities(summary),
+    lm_summary_quantities(summary), list(deviance = deviance(fit)),
     if (in_full) c(list(confint = confint(fit), leverages = unname(hatvalues(fit))), variance_table(anova(fit))),
     if (!is.null(new)) list(predicted = unname(refusing(predict(fit, new)))),
     # With no estimable coefficient, R gives its intervals a row for each training row.
@@ -61,9 +61,8 @@ probes_lm <- c(
     examines = function(site, frame, value) examine_arguments("lm", site, frame, value, except = "tol"),
     describe = function(frame, value, entry) {
       settings <- list(weights = frame$w, tol = if ("tol" %in% eval(quote(...names()), frame)) dot_value("tol", frame))
-      describe_regression(value, frame$x, bare(frame$y), frame$offset, settings, entry, function(fit, in_full) {
-        c(lm_quantities(fit, NULL, in_full), if (!inherits(fit, "mlm")) list(deviance = deviance(fit)))
-      })
+      quantities <- function(fit, in_full) lm_quantities(fit, NULL, in_full)
+      describe_regression(value, frame$x, bare(frame$y), frame$offset, settings, entry, quantities)
     }
   )),
   lapply(c("predict.lm", "predict.mlm"), function(name) {

@@ -37,24 +37,6 @@ def test_right_models_pass(transcript):
     assert (result.status, result.counts["sites_checked"]) == ("ok", 10)
 
 
-@pytest.mark.parametrize(
-    ("model", "spoil", "red"),
-    [
-        ("lm", lambda lm: lambda x, y, **k: lm(x, y * (1 + 1e-7), **k), {"lm", "predict.lm"}),
-        ("glm", lambda glm: lambda x, y, **k: glm(x, y, **k | {"maxit": 2}), {"glm", "predict.glm"}),
-        ("lda", lambda lda: lambda *a, **k: lda(*a, **k | {"method": "mle"}), {"lda", "predict.lda"}),
-        ("qda", lambda qda: lambda x, g, **k: qda(x, g, [0.5, 0.5], **k), {"qda", "predict.qda"}),
-        ("knn", lambda knn: lambda *a, rng=None: knn(*a), {"knn"}),
-    ],
-)
-def test_a_wrong_python_model_turns_the_check_red(transcript, monkeypatch, model, spoil, red):
-    monkeypatch.setattr(models, model, spoil(getattr(models, model)))
-    result = judge(transcript)
-    assert {check.function for check in result.mismatches} == red
-    assert result.status == "mismatch"
-    assert not ScriptsReport.of([result]).ok
-
-
 @pytest.mark.parametrize("failure", [MemoryError, ZeroDivisionError])
 def test_our_own_failure_is_never_a_mismatch(transcript, monkeypatch, failure):
     monkeypatch.setattr(models, "glm", Mock(side_effect=failure))
@@ -62,12 +44,6 @@ def test_our_own_failure_is_never_a_mismatch(transcript, monkeypatch, failure):
     assert result.mismatches == []
     assert {check.function for check in result.unchecked} == {"glm", "predict.glm"}
     assert result.unchecked[0].message == f"not checked: eslparity failed: {failure.__name__}"
-
-
-def test_wrong_draws_are_not_excused_as_a_choice_of_eigenvectors(transcript, monkeypatch):
-    right = RStream.mvrnorm
-    monkeypatch.setattr(RStream, "mvrnorm", lambda *a, **k: np.flipud(right(*a, **k)))
-    assert [check.function for check in judge(transcript).mismatches] == ["mvrnorm"]
 
 
 def test_other_eigenvectors_are_excused_and_not_passed(transcript, monkeypatch):
@@ -101,6 +77,24 @@ def test_loops_collapse_and_the_rest_is_listed_as_not_checked(check_code):
         7: ("skipped", 0, 1),
     }
     assert "forked" in result.checks[-2].message
+
+
+def test_where_stopping_short_changes_what_a_lasso_reports_there_is_a_note(check_together):
+    fit = """hitters <- na.omit(ISLR2::Hitters); x <- model.matrix(Salary ~ ., hitters)[, -1]; set.seed(1)
+        search <- glmnet::cv.glmnet(x, hitters$Salary)
+    """
+    each = 'for (s in search$lambda[40:80]) selected <- predict(search, s = s, type = "nonzero")'
+    results = check_together(
+        {"lambda": fit + "search$lambda.min", "other": fit + "search$lambda.1se", "each": fit + each}
+    )
+    assert {result.status for result in results.values()} == {"ok"}
+    [note] = results["lambda"].findings
+    assert (note.code, note.effect) == (
+        "not-converged",
+        "Its lambda.min is 1.843343, and the converged fit's is 2.023067.",
+    )
+    assert results["other"].findings == ()
+    assert "At this lambda the converged fit" in results["each"].findings[0].effect
 
 
 def test_a_runaway_iteration_is_excused_but_a_wrong_model_on_it_is_not(check_code, monkeypatch):

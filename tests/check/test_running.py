@@ -148,6 +148,6 @@ def test_our_own_work_is_held_to_the_limits_and_its_failure_is_no_mismatch(check
     ]
 
     no_room = Settings(gigabytes=-0.2)  # less than Python takes with its libraries
-    with contextlib.closing(ConfinedJudge(no_room, threading.Event())) as judge:
-        with pytest.raises(GaveUpError, match="--memory"):
-            judge.assess(Transcript(Document(Path("a.R"))), no_room)
+    judge = ConfinedJudge(no_room, threading.Event())
+    with contextlib.closing(judge), pytest.raises(GaveUpError, match="--memory"):
+        judge.assess(Transcript(Document(Path("a.R"))), no_room)

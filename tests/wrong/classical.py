@@ -9,7 +9,8 @@ from scipy.special import ndtri
 from eslparity import models, theory
 from eslparity.formula import layout, terms
 from eslparity.models import irls, linear, neighbours, solver
-from eslparity.rng import normal, weighted
+from eslparity.models.regression import RegressionFit
+from eslparity.rng import RStream, normal, weighted
 from tests.wrong import altering, calling
 
 
@@ -41,6 +42,62 @@ def without_intercept(x, y, weights, tol):
 def transposed_loss(loss, classes):
     return 1 - np.eye(classes) if loss is None else np.transpose(loss)
 
+
+def nudged(owner, name):
+    """The same attribute or method, wrong in its seventh digit."""
+    right = getattr(owner, name)
+    if isinstance(right, property):
+        return owner, name, property(lambda fit: right.fget(fit) * (1 + 1e-7))
+    return altering(owner, name, lambda value: value * (1 + 1e-7))
+
+
+def wider_prediction_intervals(fit, *arguments, right=linear.LinearFit.predict, **options):
+    result = right(fit, *arguments, **options)
+    return result * [1, 0.99, 1.01] if options.get("interval") == "prediction" else result
+
+
+SCRIPT = """
+library(MASS); library(class); set.seed(1)
+fit <- lm(mpg ~ wt + hp, mtcars)
+predict(fit, mtcars[1:3, ], interval = "prediction", se.fit = TRUE)
+summary(fit); confint(fit); anova(fit); AIC(fit); BIC(fit)
+hatvalues(fit); rstandard(fit); rstudent(fit); cooks.distance(fit)
+logit <- glm(type ~ glu + bmi, binomial, Pima.tr)
+predict(logit, Pima.te, type = "response")
+summary(logit); confint(logit); confint.default(logit); anova(logit)
+predict(lda(type ~ ., Pima.tr), Pima.te)
+predict(qda(type ~ ., Pima.tr), Pima.te)
+x <- scale(Pima.tr[1:7])
+knn(x[1:150, ], x[151:200, ], Pima.tr$type[1:150], k = 4)
+knn.cv(x, Pima.tr$type, k = 4)
+FNN::knn.reg(x[1:150, ], x[151:200, ], Pima.tr$age[1:150], k = 3)
+mvrnorm(5, 1:4, var(iris[1:4]))
+"""
+
+FAULTS = {
+    "wider prediction intervals": ({"predict.lm"}, (linear.LinearFit, "predict", wider_prediction_intervals)),
+    "standard errors": ({"lm", "summary.lm", "confint.lm", "glm", "summary.glm"}, nudged(RegressionFit, "se")),
+    "errors of predictions": ({"predict.lm"}, nudged(RegressionFit, "_se_fit")),
+    "R squared": ({"summary.lm"}, nudged(linear.LinearFit, "r_squared")),
+    "limits": ({"confint.lm"}, nudged(linear.LinearFit, "confint")),
+    "limits of a glm": ({"confint.glm", "confint.default"}, nudged(models.GeneralizedFit, "confint")),
+    "analysis of variance": ({"anova.lm"}, nudged(linear.LinearFit, "anova")),
+    "analysis of deviance": ({"anova.glm"}, nudged(models.GeneralizedFit, "anova")),
+    "AIC": ({"AIC"}, nudged(RegressionFit, "aic")),
+    "BIC": ({"BIC"}, nudged(linear.LinearFit, "bic")),
+    "leverages": ({"hatvalues.lm"}, nudged(RegressionFit, "leverages")),
+    "standardised residuals": ({"rstandard.lm"}, nudged(RegressionFit, "rstandard")),
+    "studentised residuals": ({"rstudent.lm"}, nudged(RegressionFit, "rstudent")),
+    "Cook's distance": ({"cooks.distance.lm"}, nudged(RegressionFit, "cooks_distance")),
+    "two iterations": ({"glm", "predict.glm"}, calling(models, "glm", maxit=2)),
+    "predictions of a glm": ({"predict.glm"}, nudged(models.GeneralizedFit, "predict")),
+    "n for n - K": ({"lda", "predict.lda"}, calling(models, "lda", method="mle")),
+    "equal priors": ({"qda", "predict.qda"}, calling(models, "qda", prior=[0.5, 0.5])),
+    "ties to the first class": ({"knn"}, calling(models, "knn", rng=None)),
+    "ties of a row left out": ({"knn.cv"}, calling(models, "knn_cv", rng=None)),
+    "the neighbours' mean": ({"knn.reg"}, nudged(models, "knn_mean")),
+    "draws in another order": ({"mvrnorm"}, altering(RStream, "mvrnorm", np.flipud)),
+}
 
 WRONG = {
     "scipy's normal quantile": ("rng", "r", (normal, "normal_quantile", ndtri)),

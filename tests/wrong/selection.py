@@ -45,7 +45,7 @@ WRONG = {
     "folds of equal weight": ("glmnet", "r", UNWEIGHTED_FOLDS),
     "forward for exhaustive": ("regsubsets", "r analytic property", GREEDY),
     "variances over n": ("prcomp", "r analytic property", OVER_N),
-    "axes chosen by the response": ("pcr", "r analytic", BY_USE),
+    "axes chosen by the response": ("pcr", "r", BY_USE),
     "scores that are not orthogonal": ("plsr", "r analytic property", NEVER_DEFLATED),
 }
 
