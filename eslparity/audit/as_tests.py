@@ -8,12 +8,15 @@ from typing import Any
 import pytest
 
 from eslparity.audit.auditor import Auditor, Outcome
+from eslparity.audit.candidates import candidate_of
 from eslparity.causes import FIXES
 from eslparity.errors import InputError
 
 
-def parametrize(estimators: Sequence[Any], like: str, strict: bool, expected: Mapping[str, str]) -> Any:
-    auditors = [Auditor(estimator, like, strict) for estimator in estimators]
+def parametrize(
+    estimators: Sequence[Any], like: str, strict: bool, expected: Mapping[str, str], returns: str | None, digits: float
+) -> Any:
+    auditors = [Auditor(candidate_of(each, like, returns), strict, digits) for each in estimators]
     if not auditors:
         raise InputError("The list of estimators is empty, so nothing would be checked. Pass at least one.")
     patterns = {key: reason for key, reason in expected.items() if key not in FIXES}

@@ -16,6 +16,10 @@ class AuditReport(Report):
     like: str = ""
     explanations: tuple[Cause, ...] = ()
     """The first of each kind."""
+    example: str = ""
+    """For a function that fails, code that shows it."""
+    remarks: tuple[str, ...] = ()
+    """About the file that it came from."""
 
     @property
     def causes(self) -> list[str]:
@@ -24,7 +28,8 @@ class AuditReport(Report):
 
     def to_dict(self) -> dict[str, Any]:
         causes = [asdict(cause) | {"codes": list(cause.codes), "fix": cause.fix} for cause in self.explanations]
-        return super().to_dict() | {"estimator": self.estimator, "like": self.like, "causes": causes}
+        own = {"estimator": self.estimator, "like": self.like, "causes": causes}
+        return super().to_dict() | own | {"example": self.example, "remarks": list(self.remarks)}
 
     def __str__(self) -> str:
         lines = [f"{'PASS' if self.ok else 'FAIL'}: {self.estimator} as {self.like}: {self.tally}."]
@@ -41,10 +46,20 @@ class AuditReport(Report):
             ("Excused", [check for check in self.checks if check.status == "excused"]),
             ("Not checked", [check for check in self.checks if check.status == "skipped"]),
         ):
-            lines += ["", title, *map(_line, checks)] if checks else []
+            lines += ["", title, *_lines(checks)] if checks else []
+        lines += ["", "A small input that shows it", textwrap.indent(self.example, "  ")] if self.example else []
+        lines += ["", *self.remarks] if self.remarks else []
         return "\n".join(lines)
 
     __repr__ = __str__
+
+
+def _lines(checks: list[Check]) -> list[str]:
+    """A message that many checks share is given once."""
+    alike: dict[str, list[Check]] = {}
+    for check in checks:
+        alike.setdefault(check.message, []).append(check)
+    return [_line(first) + f", and {len(rest)} more alike" * bool(rest) for first, *rest in alike.values()]
 
 
 def _line(check: Check, cause: Cause | None = None) -> str:

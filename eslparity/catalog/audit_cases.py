@@ -1,38 +1,26 @@
 """The cases that `audit` holds against R. Each is demanding in one way, so that a failure points at its cause."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import special
 
 from eslparity.arrays import Floats
 from eslparity.catalog import textbook
 from eslparity.catalog.samples import Sample, normals
-from eslparity.methods.discriminant import LDA, QDA
-from eslparity.methods.glm import GLM
-from eslparity.methods.independence import INDEPENDENCE
-from eslparity.methods.knn import KNN
-from eslparity.methods.lm import LM
-from eslparity.parity import Case, Method, Values
+from eslparity.methods.model import Model
+from eslparity.methods.registry import all_models, model_of
+from eslparity.parity import Case, Values
 from eslparity.rng import RStream
 
-METHODS: dict[str, Method] = {
-    "lm": LM,
-    "logit": GLM,
-    "lda": LDA,
-    "qda": QDA,
-    "knn": KNN,
-    "independence": INDEPENDENCE,
-}
-
-_NEWTON_STEPS = 12
 _SEGMENTS = 8
 _PARTS, _ROUNDS = 128, 3
 _MARGIN = 3e-4
 """Of a segment. Wide of R's tolerance for ties, and narrow enough to show a wrong denominator."""
+_TUNINGS = {"lam": (0.3, 0.02, 0.9), "ncomp": (2, 4, 1)}
 _DRAWN = {"seed": 5}
 """R draws among tied labels. The seed makes its recording repeatable; an audit accepts any of them."""
 
@@ -45,37 +33,56 @@ class Cases:
     """Where R's answer is a convention."""
 
 
-def recorded_cases() -> list[Case]:
-    return [case for own in map(cases, METHODS) for case in (*own.default, *own.strict)]
-
-
-def cases(like: str) -> Cases:
-    default, strict = (
-        tuple(Case(f"audit/{like}/{name}", METHODS[like], inputs) for name, inputs in group.items())
-        for group in _INPUTS.get(like, _gaussian)(like)
+@cache
+def auditable() -> Mapping[str, Model]:
+    """By `like`, the plainest first."""
+    models = sorted(
+        all_models().values(), key=lambda model: (bool(model.tuned_by), model.response == "g", model.iterates)
     )
-    if like == "knn":
-        return Cases(tuple(map(without_ties, default)), strict)
-    return Cases(default if like == "lm" else tuple(map(with_boundary_rows, default)), strict)
+    return {model.like: model for model in models if model.like}
 
 
-def with_boundary_rows(case: Case) -> Case:
-    """Add new rows just either side of the right boundary, where labels alone show that it has moved."""
+def recorded_cases() -> list[Case]:
+    groups = [
+        *map(cases, auditable()),
+        *(cases(like, True) for like, each in auditable().items() if each.uses_neighbours),
+    ]
+    return [case for own in groups for case in (*own.default, *own.strict)]
+
+
+@cache
+def cases(like: str, leaving_out: bool = False) -> Cases:
+    """`leaving_out` has no new rows: each training row is predicted from the others."""
+    model = auditable()[like]
+    default, strict = (
+        tuple(Case(f"audit/{like}/{name}", model, inputs) for name, inputs in group.items())
+        for group in (_left_out() if leaving_out else _inputs(model))
+    )
+    return Cases(default if leaving_out else tuple(map(with_telling_rows, default)), strict)
+
+
+def with_telling_rows(case: Case) -> Case:
+    """New rows that have one right answer, and where labels alone show that a boundary has moved."""
+    model = model_of(case)
+    if model.uses_neighbours:
+        return without_ties(case)
+    if model.task == "regression" and not model.has_family:
+        return case
     return case.changed(new=np.vstack([case.inputs["new"], boundary_rows(case, _by_definition, _MARGIN)]))
 
 
 def _by_definition(case: Case) -> Any:
     """The class of each new row. Our models have no part in it, or a fault in them would move the cases."""
-    x, new = case.inputs["x"], case.inputs["new"]
-    if case.method is not GLM:
-        covariances = {"lda": textbook.pooled, "qda": textbook.separate}.get(case.method.name, textbook.diagonal)
+    model, x, new = model_of(case), case.inputs["x"], case.inputs["new"]
+    if model.covariance:
+        whole = textbook.pooled if model.covariance == "pooled" else textbook.separate
+
+        def diagonal(centred: list[Floats]) -> list[Floats]:
+            return [np.diag(np.diag(covariance)) for covariance in whole(centred)]
+
+        covariances = diagonal if model.independent_features else whole
         return textbook.gaussian_posterior(covariances, x, case.inputs["g"], new)["posterior"].argmax(axis=1)
-    y = np.unique(np.asarray(case.inputs["y"]), return_inverse=True)[1]
-    design, coef = np.insert(x, 0, 1.0, axis=1), np.zeros(x.shape[1] + 1)
-    for _ in range(_NEWTON_STEPS):
-        p = special.expit(design @ coef)
-        coef += np.linalg.solve(design.T * (p * (1 - p)) @ design, design.T @ (y - p))
-    return coef[0] + new @ coef[1:] > 0
+    return textbook.softmax_posterior(x, case.inputs[model.response], new).argmax(axis=1)
 
 
 def boundary_rows(case: Case, classify: Callable[[Case], Any], margin: float) -> Floats:
@@ -125,7 +132,7 @@ def _constant(rows: Floats) -> Floats:
     return np.insert(rows, 1, 2.0, axis=1)
 
 
-def _least_squares(like: str) -> _Inputs:
+def _least_squares() -> _Inputs:
     plain = Sample(901, features=3).for_regression()
     default: dict[str, Values] = {
         "plain": plain,
@@ -140,7 +147,37 @@ def _least_squares(like: str) -> _Inputs:
     return default, {"aliased": _mapped(plain, _aliased), "constant-column": _mapped(plain, _constant)}
 
 
-def _logistic(like: str) -> _Inputs:
+def _tuned(tuned_by: str) -> _Inputs:
+    plain, (usual, less, more) = Sample(951, features=5).for_regression(), _TUNINGS[tuned_by]
+    default: dict[str, Values] = {
+        "plain": plain | {tuned_by: usual},
+        "shrunk-less": plain | {tuned_by: less},
+        "shrunk-more": plain | {tuned_by: more},
+        "correlated": _mapped(plain, _correlated) | {tuned_by: usual},
+        "other-units": _mapped(plain, lambda rows: rows * [8, 1, 1, 2**-3, 2]) | {tuned_by: usual},
+        "far-from-origin": _mapped(plain, lambda rows: rows + 50) | {"y": plain["y"] + 1000, tuned_by: usual},
+        "more-features-than-rows": Sample(952, (6, 6), 16).for_regression() | {tuned_by: more},
+    }
+    return default, {}
+
+
+def _multinomial() -> _Inputs:
+    def inputs(sample: Sample, names: Any = range(8)) -> dict[str, Any]:
+        mixed = sample.for_mixed_classes()
+        return mixed | {"g": np.array(names)[np.unique(mixed["g"], return_inverse=True)[1]]}
+
+    three = Sample(961, (26, 18, 22), 2)
+    default: dict[str, Values] = {
+        "plain": inputs(three),
+        "unbalanced": inputs(Sample(962, (50, 9, 14), 3)),
+        "several-classes": inputs(Sample(963, (16, 12, 22, 12), 2)),
+        "numbered-labels": inputs(three, [10, -1, 2]),
+        "text-labels": inputs(three, ["pear", "apple", "fig"]),
+    }
+    return default, {}
+
+
+def _logistic() -> _Inputs:
     plain = Sample(911, (35, 25), 3).for_logit()
     codes = plain["y"].astype(int)
     default: dict[str, Values] = {
@@ -162,7 +199,7 @@ def _classes(sample: Sample, names: Any = range(8)) -> dict[str, Any]:
     return sample.for_classes() | {"g": np.array(names)[sample.codes]}
 
 
-def _gaussian(like: str) -> _Inputs:
+def _gaussian(model: Model) -> _Inputs:
     plain, three = _classes(Sample(921, (24, 16), 3)), Sample(922, (20, 9, 14), 2)
     default: dict[str, Values] = {
         "plain": plain,
@@ -177,16 +214,16 @@ def _gaussian(like: str) -> _Inputs:
     }
     mirrored = {"x": np.array([[-3.0], [-1], [1], [3]]), "g": np.array([0, 0, 1, 1]), "new": np.array([[0.0], [1]])}
     strict: dict[str, Values] = {"aliased": _mapped(plain, _aliased)}
-    if like == "independence":
+    if model.independent_features:
         default["more-features-than-rows"] = _classes(Sample(926, (7, 5), 20))
     else:
         strict |= {"tied": {**mirrored, **_DRAWN}, "constant-column": _mapped(plain, _constant)}
-    if like == "qda":
+    if model.covariance == "separate" and not model.independent_features:
         strict["tiny-class"] = _classes(Sample(927, (12, 3), 3))
     return default, strict
 
 
-def _neighbours(like: str) -> _Inputs:
+def _neighbours() -> _Inputs:
     def inputs(sample: Sample, k: int, names: Any = range(8)) -> dict[str, Any]:
         new = 1 + 1.5 * normals(RStream(sample.seed + 1), 60, sample.features)
         return _classes(sample, names) | {"k": k, "new": np.vstack([new, sample.x[:6]])}
@@ -209,4 +246,27 @@ def _neighbours(like: str) -> _Inputs:
     return default, {"tied-votes": inputs(two, 2) | _DRAWN, "tied-distances": on_a_grid}
 
 
-_INPUTS: dict[str, Callable[[str], _Inputs]] = {"lm": _least_squares, "logit": _logistic, "knn": _neighbours}
+def _left_out() -> _Inputs:
+    def inputs(sample: Sample, k: int, names: Any = range(8)) -> dict[str, Any]:
+        return {"x": sample.x, "g": np.array(names)[sample.codes], "k": k}
+
+    two, three = Sample(941, (30, 24), 3), Sample(942, (20, 14, 16), 2)
+    default: dict[str, Values] = {
+        "left-out": inputs(two, 5),
+        "left-out-1-nn": inputs(two, 1),
+        "left-out-unbalanced": inputs(Sample(943, (45, 15), 2), 9),
+        "left-out-badly-scaled": inputs(two, 3) | {"x": two.x * [16, 1, 2**-4]},
+        "left-out-several-classes": inputs(three, 1),
+        "left-out-text-labels": inputs(three, 1, ["pear", "apple", "fig"]),
+    }
+    return default, {}
+
+
+def _inputs(model: Model) -> _Inputs:
+    if model.uses_neighbours:
+        return _neighbours()
+    if model.task == "classification":
+        return _gaussian(model) if model.covariance else _multinomial()
+    if model.tuned_by:
+        return _tuned(model.tuned_by)
+    return _logistic() if model.has_family else _least_squares()

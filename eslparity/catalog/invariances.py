@@ -26,7 +26,7 @@ class Invariances:
         return Case(f"{self.method.subject}/generated", self.method, self.inputs(sample))
 
     def law(self, name: str, holds: Callable[[Source, Sample], Agreement]) -> Law:
-        return Law(f"{self.method.subject}/{name}", self.examples, holds)
+        return Law(f"{self.method.subject}/{name}", self.examples, holds, self.method)
 
     def row_order(self) -> Law:
         def shuffled(case: Case, rng: RStream) -> Case:
@@ -40,6 +40,9 @@ class Invariances:
 
     def rotation(self) -> Law:
         return self._unmoved_by_map("rotation", lambda rng, p: 3 * mixing(rng, p, 1))
+
+    def shift(self) -> Law:
+        return self._unmoved_by_map("shift", lambda rng, p: np.eye(p))
 
     def units(self) -> Law:
         return self._unmoved_by_map("units", lambda rng, p: np.diag(10 ** rng.runif(p, -1, 1)))

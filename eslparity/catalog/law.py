@@ -9,7 +9,19 @@ import numpy as np
 from hypothesis import HealthCheck, Phase, configuration, given, settings
 from hypothesis.strategies import SearchStrategy
 
-from eslparity.parity import Agreement, Answer, Case, Check, Close, Comparisons, Source, Values, compare_values, worst
+from eslparity.parity import (
+    Agreement,
+    Answer,
+    Case,
+    Check,
+    Close,
+    Comparisons,
+    Method,
+    Source,
+    Values,
+    compare_values,
+    worst,
+)
 
 QUICK = 12
 
@@ -22,6 +34,8 @@ class Law:
     id: str
     examples: SearchStrategy[Any]
     holds: Callable[[Source, Any], Agreement]
+    method: Method | None = None
+    """If it asks only about this one, which a user's code can then answer."""
 
     @property
     def subject(self) -> str:

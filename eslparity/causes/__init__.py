@@ -2,6 +2,16 @@
 
 from eslparity.causes.codes import FIXES, Cause
 from eslparity.causes.diagnosis import explain
-from eslparity.causes.observed import agreement, observable, observable_comparisons
+from eslparity.causes.observed import agreement, held_against, observable, observable_comparisons
+from eslparity.causes.regressions import at_the_maximum
 
-__all__ = ["FIXES", "Cause", "agreement", "explain", "observable", "observable_comparisons"]
+__all__ = [
+    "FIXES",
+    "Cause",
+    "agreement",
+    "at_the_maximum",
+    "explain",
+    "held_against",
+    "observable",
+    "observable_comparisons",
+]

@@ -7,16 +7,29 @@ from itertools import chain
 
 import numpy as np
 
-from eslparity.causes.classifiers import gaussian_refits, neighbour_refits
+from eslparity.causes.classifiers import gaussian_refits, multinomial_refits, neighbour_refits
 from eslparity.causes.codes import Cause, Refit
+from eslparity.causes.errors import error_refits
 from eslparity.causes.observed import agreement, observable, observable_comparisons, scores_of
 from eslparity.causes.regressions import Regression
+from eslparity.causes.shrinkage import component_refits, penalty_refits
+from eslparity.methods.registry import model_of
 from eslparity.parity import Case, Comparisons, Values, tolerance
-from eslparity.sources.estimator import Estimator
+from eslparity.sources.estimator import Estimator, level_texts
+from eslparity.sources.function import Function
+
+_ERRORS = {"se", "slopes_se"}
+_SINGLE = 1e-3
+"""What rounding to 32 bits can cost a fit."""
 
 
 def explain(
-    case: Case, actual: Values, reference: Values, estimator: Estimator | None = None, *, any_penalty: bool = False
+    case: Case,
+    actual: Values,
+    reference: Values,
+    estimator: Estimator | Function | None = None,
+    *,
+    any_penalty: bool = False,
 ) -> Cause | None:
     """The convention under which the case has the answer `actual`, if one has.
 
@@ -24,6 +37,10 @@ def explain(
     `any_penalty` a penalty's strength is fitted, which proves nothing where there is only one slope to shrink.
     """
     expected, comparisons = observable(case, reference), observable_comparisons(case, reference)
+
+    if cause := _of_the_form(case, actual, expected, comparisons):
+        return cause
+    actual = {name: value for name, value in actual.items() if name not in _ERRORS}
 
     def matching(values: Values) -> Cause | None:
         for cause, refit in _refits(case, reference, values if any_penalty else {}):
@@ -34,7 +51,9 @@ def explain(
 
     if cause := matching(actual):
         return cause
-    longer = estimator.run_longer() if estimator and case.method.name in ("lm", "glm") else None
+    longer = (
+        estimator.run_longer() if estimator and model_of(case).is_linear and not model_of(case).covariance else None
+    )
     if longer is None or not (answered := longer.answer(case).values).keys() >= actual.keys():
         return None
     settled = {name: answered[name] for name in actual}
@@ -44,6 +63,22 @@ def explain(
     if (cause := matching(settled)) and cause.code != "not-converged":
         evidence = f"{cause.evidence.removesuffix('.')}, once the estimator runs to convergence ({settings})."
         return replace(cause, codes=(*cause.codes, "not-converged"), evidence=evidence)
+    return None
+
+
+def _of_the_form(case: Case, actual: Values, expected: Values, comparisons: Comparisons) -> Cause | None:
+    """Where the fit is right, and only what is made of it is not."""
+    levels = level_texts(case).tolist() if "labels" in actual else []
+    for first in (0, 1) if not set(actual.get("labels", ())) <= set(levels) else ():
+        if [str(levels.index(label) + first) for label in expected["labels"]] == list(actual["labels"]):
+            return Cause(("class-index",), f"These are the places, from {first}, of the right labels.")
+    fit = {name: value for name, value in actual.items() if name not in _ERRORS}
+    if actual.keys() & _ERRORS and (not fit or agreement(fit, expected, comparisons).status == "pass"):
+        refits = error_refits(case, expected)
+        return next((cause for cause, refit in refits if agreement(actual, refit, comparisons).status == "pass"), None)
+    numbers = np.concatenate([[], *(np.ravel(value) for name, value in actual.items() if name != "labels")])
+    if (numbers % 1).any() and (numbers == numbers.astype(np.float32)).all() and _gap(actual, expected) < _SINGLE:
+        return Cause(("single-precision",), "Every one of these numbers fits in 32 bits.")
     return None
 
 
@@ -70,10 +105,13 @@ def _same_labels(actual: Values, refit: Values) -> bool:
 
 
 def _refits(case: Case, reference: Values, target: Values) -> Iterator[Refit]:
-    if case.method.name == "knn":
+    model = model_of(case)
+    if model.uses_neighbours:
         return neighbour_refits(case)
-    if case.method.name not in ("lm", "glm"):
-        return gaussian_refits(case)
+    if model.task == "classification":
+        return gaussian_refits(case) if model.covariance else multinomial_refits(case)
+    if model.tuned_by:
+        return penalty_refits(case) if model.tuned_by == "lam" else component_refits(case)
     regression = Regression(case, reference)
     has_numbers = bool(target.keys() - {"labels"})
     return chain(regression.refits(), regression.best_penalties(partial(_gap, target)) if has_numbers else ())

@@ -25,6 +25,8 @@ def observable(case: Case, values: Values) -> dict[str, Any]:
     seen = dict(values)
     if "coef" in seen:
         seen |= {"slopes": np.ravel(seen["coef"])[1:], "intercept": np.ravel(seen["coef"])[:1]}
+    if "se" in seen:
+        seen["slopes_se"] = np.ravel(seen["se"])[1:]
     if not is_classification(case):
         return seen
     if "predicted" in seen:
@@ -42,6 +44,8 @@ def observable_comparisons(case: Case, reference: Values) -> Comparisons:
     if isinstance(coef := comparisons.get("coef"), Close):
         for name, part in (("slopes", slice(1, None)), ("intercept", slice(1))):
             comparisons[name] = replace(coef, noise=np.ravel(coef.noise)[part], scale=np.ravel(coef.scale)[part])
+    if "se" in comparisons:
+        comparisons["slopes_se"] = comparisons["se"]
     if not is_classification(case):
         return comparisons
     if isinstance(own := comparisons.get("posterior", comparisons.get("predicted")), Close):
@@ -53,7 +57,11 @@ def observable_comparisons(case: Case, reference: Values) -> Comparisons:
     return comparisons
 
 
-def agreement(actual: Values, expected: Values, comparisons: Comparisons) -> Agreement:
+def held_against(case: Case, actual: Values, reference: Values, within: bool | float = True) -> Agreement:
+    return agreement(actual, observable(case, reference), observable_comparisons(case, reference), within)
+
+
+def agreement(actual: Values, expected: Values, comparisons: Comparisons, within: bool | float = True) -> Agreement:
     """Over the quantities that both have."""
     shared = {name: expected[name] for name in actual if name in expected}
     dropped: dict[str, Any] = {
@@ -62,7 +70,7 @@ def agreement(actual: Values, expected: Values, comparisons: Comparisons) -> Agr
     given = {**actual, **dropped}
 
     def judged(name: str) -> Agreement:
-        verdict = compare_values(given, {name: shared[name]}, comparisons, approximate=True)
+        verdict = compare_values(given, {name: shared[name]}, comparisons, approximate=within)
         # The room left for a stopping rule is no evidence that a case has no single answer. Only rounding is.
         return compare_values(given, {name: shared[name]}, comparisons) if verdict.status == "excused" else verdict
 

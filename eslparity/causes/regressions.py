@@ -11,6 +11,7 @@ from eslparity.arrays import Floats
 from eslparity.causes.codes import Refit, refitted
 from eslparity.causes.observed import observable
 from eslparity.methods.conditioning import Problem
+from eslparity.methods.registry import model_of
 from eslparity.models.families import FAMILIES
 from eslparity.models.links import LINKS
 from eslparity.parity import Case, Values, tolerance
@@ -18,6 +19,7 @@ from eslparity.sources.estimator import is_classification, level_texts
 from eslparity.sources.native import Native
 
 _CUTOFFS = 10.0 ** np.arange(-16, 0)
+_RESTARTS = 3
 _EARLY_STEPS = 8
 _MOST_STEPS = 100
 _MOST_HALVINGS = 30
@@ -39,7 +41,7 @@ class Regression:
         if is_classification(self._case) and self._link.name in ("logit", "probit"):
             yield from self._flipped()
         yield from self.minimum_norm()
-        if self._case.method.name == "lm":
+        if model_of(self._case).is_least_squares:
             yield from self._truncated()
         if self._intercept and self._case.inputs["x"].size:
             through_origin = Native().answer(self._case.changed(intercept=False)).values
@@ -47,7 +49,7 @@ class Regression:
                 yield refitted("no-intercept", "through the origin"), self._values(np.append(0, through_origin["coef"]))
         for strength in (1.0, float(len(self._y))):
             yield self._penalised(strength, False)
-        if self._case.method.name == "glm":
+        if model_of(self._case).iterates:
             for steps, coef in zip(range(1, _EARLY_STEPS), self._newton(0.0, self._zero), strict=False):
                 yield refitted("not-converged", f"that stops at Newton step {steps}"), self._values(coef)
 
@@ -155,3 +157,13 @@ class Regression:
             if np.abs(x @ taken).max() <= tolerance.ROUNDING * (1 + np.abs(x @ coef).max()):
                 break
         return path
+
+
+def at_the_maximum(case: Case) -> Values:
+    """Standard errors come from the step before the last, so the iteration is restarted until that is the maximum."""
+    values = Native().answer(case).values
+    for _ in range(_RESTARTS):
+        if values:
+            start = np.nan_to_num(np.ravel(values["coef"]))
+            values = Native().answer(case.changed(start=start, epsilon=tolerance.ROUNDING)).values
+    return values

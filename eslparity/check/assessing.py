@@ -1,22 +1,42 @@
 """All that is done with a transcript. Run as a module, it does that on request, for `judges.ConfinedJudge`."""
 
 import sys
+import warnings
 from dataclasses import replace
+from functools import lru_cache
+
+import numpy as np
 
 from eslparity.check.judging import evidence_of, judge_evidence
+from eslparity.check.key.answers import Answer
+from eslparity.check.key.grading import Key
 from eslparity.check.limits import Settings
 from eslparity.check.listing import listing
 from eslparity.check.places import placed
 from eslparity.check.problems import missing_packages
 from eslparity.check.report import ScriptResult
-from eslparity.check.running import Transcript
+from eslparity.check.running import KeyRun, Transcript
 from eslparity.check.trace.statements import Statement
 
 
-def assess(transcript: Transcript, settings: Settings, skip_recomputing: str = "") -> ScriptResult:
+@lru_cache(maxsize=1)
+def _key_of(run: KeyRun) -> Key:
+    evidence = evidence_of(run.transcript)
+    judge_evidence(evidence, run.transcript)  # which of its calls were recomputed decides what its numbers mean
+    with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
+        return Key(evidence)
+
+
+def answers_of(run: KeyRun) -> tuple[Answer, ...]:
+    return tuple(placed(answer, run.transcript.document) for answer in _key_of(run).answers)
+
+
+def assess(
+    transcript: Transcript, settings: Settings, skip_recomputing: str = "", key: KeyRun | None = None
+) -> ScriptResult:
     """The result, with its places as the author sees them."""
     evidence, document = evidence_of(transcript), transcript.document
-    result = judge_evidence(evidence, transcript, skip_recomputing)
+    result = judge_evidence(evidence, transcript, skip_recomputing, key and _key_of(key))
     outputs = [(statement.last, statement.output) for statement in evidence.all(Statement) if statement.output]
     plots = [(plot.line, plot.png) for plot in transcript.plots]
     return replace(
@@ -24,6 +44,7 @@ def assess(transcript: Transcript, settings: Settings, skip_recomputing: str = "
         findings=tuple(placed(finding, document) for finding in result.findings),
         checks=tuple(placed(check, document) for check in result.checks),
         numbers=tuple(placed(number, document) for number in result.numbers),
+        answers=tuple(placed(graded, document) for graded in result.answers),
         quoted=replace(result.quoted, note=result.quoted.note and placed(result.quoted.note, document)),
         listing=listing(document, outputs, plots) if settings.pages else (),
         missing_packages=missing_packages(evidence),

@@ -11,34 +11,39 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from eslparity.check.judges import ConfinedJudge, GaveUpError, Judge
+from eslparity.check.key.answers import Answer
 from eslparity.check.limits import Settings
 from eslparity.check.places import name_of
-from eslparity.check.running import INTERRUPTED, Transcript, environment_for, run_script
+from eslparity.check.running import INTERRUPTED, KeyRun, Transcript, environment_for, run_script
+from eslparity.errors import InputError
 from eslparity.r.home import Installation, find_r
 from eslparity.r.template import CAN_FORK, Template
 
 if TYPE_CHECKING:
     from eslparity.check.gradebook import ClassReport
     from eslparity.check.report import ScriptResult
+    from eslparity.parity import Finding
 
 
 def check_scripts(
     paths: Sequence[Path],
     settings: Settings,
     *,
+    key: Path | None = None,
     jobs: int = 1,
     cancel: threading.Event | None = None,
     on_result: Callable[["ScriptResult"], None] = lambda result: None,
 ) -> "ClassReport":
     """Setting `cancel` stops the scripts, and the report holds what they had done by then."""
     r, stop, jobs = find_r(), cancel or threading.Event(), min(jobs, len(paths))
-    settings = replace(settings, blas_threads=max(1, (os.cpu_count() or 1) // jobs))
+    settings = replace(settings, blas_threads=max(1, (os.cpu_count() or 1) // jobs), ports=key is not None)
+    key_run, answers = None, tuple[Answer, ...]()
     idle: queue.SimpleQueue[_Job] = queue.SimpleQueue()
 
     def check(path: Path) -> "ScriptResult | None":
         job = idle.get()
         try:
-            return None if stop.is_set() else job.check(path)
+            return None if stop.is_set() else job.check(path, key_run)
         finally:
             idle.put(job)
 
@@ -47,6 +52,9 @@ def check_scripts(
             idle.put(stack.enter_context(contextlib.closing(_Job(r, settings, stop))))
         pool = stack.enter_context(ThreadPoolExecutor(jobs))
         try:
+            if key:
+                idle.put(job := idle.get())
+                key_run, answers = job.read_key(key)
             futures = [pool.submit(check, path) for path in paths]
             from eslparity.check.gradebook import ClassReport  # loads while R starts
 
@@ -58,7 +66,8 @@ def check_scripts(
             raise
     results = [future.result() for future in futures]
     not_started = tuple(name_of(path) for path, result in zip(paths, results, strict=True) if not result)
-    return ClassReport.of_class([result for result in results if result], not_started=not_started)
+    about_the_key = {"key": key and name_of(key), "answers": answers}
+    return ClassReport.of_class([result for result in results if result], not_started=not_started, **about_the_key)
 
 
 class _Job:
@@ -67,9 +76,28 @@ class _Job:
         self._template = Template(r, environment_for(settings)) if CAN_FORK else None
         self._judge = ConfinedJudge(settings, cancel) if settings.confine_judging else Judge()
 
-    def check(self, path: Path) -> "ScriptResult | None":
+    def check(self, path: Path, key: KeyRun | None = None) -> "ScriptResult | None":
+        return self._settled(path, self._assess(self._run(path, self._settings), key), key)
+
+    def read_key(self, path: Path) -> tuple[KeyRun, tuple[Answer, ...]]:
+        """A key that is wrong would make a whole class wrong, so it is refused before the class is run."""
+        settings = replace(self._settings, folders=(), pages=False)
+        key = KeyRun(self._run(path, settings))
+        result = self._settled(path, self._assess(key.transcript, None), None)
+        if result is None or self._cancel.is_set():
+            raise InputError("Interrupted before any script was checked.")
+        if faults := [each for each in result.findings if each.severity != "note"]:
+            raise InputError(f"The key cannot be used, so nothing was graded.\n{_listed(faults)}")
+        try:
+            answers = self._judge.answers_of(key)
+        except GaveUpError as problem:
+            raise InputError(f"The key {path} cannot be read, as {problem}") from None
+        if not answers:
+            raise InputError(f"The key {path} prints no result. Its answers are the numbers and fits that it prints.")
+        return key, answers
+
+    def _settled(self, path: Path, first: "ScriptResult", key: KeyRun | None) -> "ScriptResult | None":
         """A script whose quoted numbers fail may be older than R 3.6, so it is run again as it was then."""
-        first = self._assess(self._run(path, self._settings))
         if not first.doubts_sampler or self._settings.sample_kind == "rounding":
             return first
         again = self._run(path, replace(self._settings, sample_kind="rounding"))
@@ -77,7 +105,7 @@ class _Job:
             return None  # the first run alone could accuse the author falsely
         from eslparity.check.report import settle_sampler
 
-        return settle_sampler(first, self._assess(again))
+        return settle_sampler(first, self._assess(again, key))
 
     def close(self) -> None:
         self._judge.close()
@@ -87,16 +115,29 @@ class _Job:
     def _run(self, path: Path, settings: Settings) -> Transcript:
         return run_script(path, self._r, settings, self._cancel, self._template)
 
-    def _assess(self, transcript: Transcript) -> "ScriptResult":
+    def _assess(self, transcript: Transcript, key: KeyRun | None) -> "ScriptResult":
         """Our own failure says nothing about the script, so less is tried, and the rest is listed as not checked."""
         try:
-            return self._judge.assess(transcript, self._settings)
+            return self._judge.assess(transcript, self._settings, "", key)
         except GaveUpError as first:
             reason = f"recomputing was stopped, as {first}"
         try:
-            return self._judge.assess(transcript, self._settings, reason)
+            return self._judge.assess(transcript, self._settings, reason, key)
         except GaveUpError as second:
             from eslparity.check.report import ScriptResult
 
             file, output = name_of(transcript.document.path), "".join(transcript.outputs)
             return ScriptResult.unjudged(file, str(second), output, transcript.r_version)
+
+
+def _listed(faults: Sequence["Finding"]) -> str:
+    places = (
+        ":".join(str(part) for part in (each.file, each.cell and f"cell {each.cell}", each.line) if part)
+        for each in faults
+    )
+    lines = [
+        f"{place} {each.code}: {each.message} {each.fix}".strip() for place, each in zip(places, faults, strict=True)
+    ]
+    if any(each.severity == "mistake" for each in faults):
+        lines.append("If a line is meant as it is, end it with `# eslparity: ignore CODE`.")
+    return "\n".join(lines)

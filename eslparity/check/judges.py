@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING, Any, cast
 
 import psutil
 
+from eslparity.check.key.answers import Answer
 from eslparity.check.limits import Settings
-from eslparity.check.running import Transcript, Watch
+from eslparity.check.running import KeyRun, Transcript, Watch
 from eslparity.errors import EslparityError
 from eslparity.r.process import START_SECONDS, Process
 
@@ -33,8 +34,13 @@ class Judge:
 
     _turn = threading.Lock()  # they change the warning filters
 
-    def assess(self, transcript: Transcript, settings: Settings, skip_recomputing: str = "") -> "ScriptResult":
-        return cast("ScriptResult", self._call("assess", transcript, settings, skip_recomputing))
+    def assess(
+        self, transcript: Transcript, settings: Settings, skip_recomputing: str = "", key: KeyRun | None = None
+    ) -> "ScriptResult":
+        return cast("ScriptResult", self._call("assess", transcript, settings, skip_recomputing, key))
+
+    def answers_of(self, key: KeyRun) -> tuple[Answer, ...]:
+        return cast("tuple[Answer, ...]", self._call("answers_of", key))
 
     def _call(self, name: str, *arguments: Any) -> Any:
         from eslparity.check import assessing

@@ -2,16 +2,22 @@
 
 import re
 import warnings
+from collections.abc import Callable
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from eslparity.check.flags import Flag
+from eslparity.check.key.answers import Graded
+from eslparity.check.key.grading import Key, flags_of, grade
 from eslparity.check.numbers.consequences import Consequences
 from eslparity.check.numbers.evidence import Evidence
 from eslparity.check.numbers.tally import tally
 from eslparity.check.places import name_of
+from eslparity.check.ports.grading import grade_port
+from eslparity.check.ports.tracing import port_steps
 from eslparity.check.problems import Problems
-from eslparity.check.report import Quoted, ScriptResult
+from eslparity.check.report import Number, Quoted, ScriptResult, SiteCheck
 from eslparity.check.rules import RULES
 from eslparity.check.running import Transcript
 from eslparity.check.scratch import MOST_FILES
@@ -20,6 +26,7 @@ from eslparity.check.skipped import stand_in_notes
 from eslparity.check.trace import Trace, read_trace
 from eslparity.check.trace.events import NOWHERE
 from eslparity.check.trace.statements import Quit, Statement, Unreadable
+from eslparity.check.trace.steps import Step
 from eslparity.parity import Finding
 
 _SILENCER = re.compile(r"#.*\beslparity:\s*ignore\b(.*)")
@@ -35,26 +42,56 @@ def judge(transcript: Transcript, skip_recomputing: str = "") -> ScriptResult:
 def evidence_of(transcript: Transcript) -> Evidence:
     document = transcript.document
     trace = read_trace(document.lines, transcript.events, transcript.outputs)
-    return Evidence(trace.lines, trace.events, trace.steps, document.prose, document.code)
+    steps = trace.steps if document.language == "r" else port_steps(trace)
+    return Evidence(trace.lines, trace.events, steps, document.prose, document.code, document.language)
 
 
-def judge_evidence(evidence: Evidence, transcript: Transcript, skip_recomputing: str = "") -> ScriptResult:
+@dataclass
+class _Judgement:
+    checks: list[SiteCheck] = field(default_factory=list)
+    flags: list[Flag] = field(default_factory=list)
+    numbers: list[Number] = field(default_factory=list)
+    quoted: Quoted = field(default_factory=Quoted)
+    mistake_behind: Callable[[Step], Flag | None] = lambda step: None
+    silenced: set[tuple[int | None, str]] = field(default_factory=set)
+
+
+def _by_itself(evidence: Evidence, file: str, doubtful: set[int], skip_recomputing: str) -> _Judgement:
+    """All that can be said of an R script with no key."""
+    checks, flags = check_sites(evidence, file, skip_recomputing)
+    evidence.recomputed = {check.line for check in checks} - {c.line for c in checks if c.status != "pass"}
+    flags += [flag for code in RULES for flag in _apply(code, evidence) if flag.at.statement not in doubtful]
+    silenced = {(flag.at.line, flag.code) for flag in flags if _is_silenced(flag, evidence)}
+    flags = [flag for flag in flags if (flag.at.line, flag.code) not in silenced]
+    try:
+        consequences = Consequences(evidence, flags)
+        numbers, quoted = tally(evidence, consequences, file, doubtful), _quoted(evidence, file)
+    except Exception as crash:
+        return _Judgement(checks, [*flags, _failed("tally of numbers", crash)], silenced=silenced)
+    return _Judgement(checks, consequences.flags, numbers, quoted, consequences.cause_of, silenced)
+
+
+def _by_the_key(key: Key, evidence: Evidence, judgement: _Judgement) -> tuple[list[Graded], list[Flag]]:
+    try:
+        is_port = "python" in (evidence.language, key.evidence.language)
+        verdicts = grade_port(key, evidence) if is_port else grade(key, evidence, judgement.mistake_behind)
+    except Exception as crash:
+        return [], [_failed("comparison with the key", crash)]
+    return [verdict.graded for verdict in verdicts], flags_of(verdicts)
+
+
+def judge_evidence(
+    evidence: Evidence, transcript: Transcript, skip_recomputing: str = "", key: Key | None = None
+) -> ScriptResult:
     file, problems = name_of(transcript.document.path), Problems(evidence)
-    with warnings.catch_warnings(), np.errstate(all="ignore"):
-        warnings.simplefilter("ignore")  # R has given the script the same warnings
-        checks, flags = check_sites(evidence, file, skip_recomputing)
-        evidence.recomputed = {check.line for check in checks} - {c.line for c in checks if c.status != "pass"}
-        flags += [
-            flag for code in RULES for flag in _apply(code, evidence) if flag.at.statement not in problems.doubtful
-        ]
-        silenced = {(flag.at.line, flag.code) for flag in flags if _is_silenced(flag, evidence)}
-        flags = [flag for flag in flags if (flag.at.line, flag.code) not in silenced]
-        try:
-            consequences = Consequences(evidence, flags)
-            flags, numbers = consequences.flags, tally(evidence, consequences, file, problems.doubtful)
-            quoted = _quoted(evidence, file)
-        except Exception as crash:
-            flags, numbers, quoted = [*flags, _failed("tally of numbers", crash)], [], Quoted()
+    with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):  # R has given the script the same ones
+        own = (
+            _by_itself(evidence, file, problems.doubtful, skip_recomputing)
+            if evidence.language == "r"
+            else _Judgement()
+        )
+        answers, flags = _by_the_key(key, evidence, own) if key else ([], [])
+    flags, silenced = [*own.flags, *flags], own.silenced
     flags += [*problems.flags, *stand_in_notes(evidence), *_about_the_run(transcript, evidence)]
 
     gravest: dict[tuple[int, str], Flag] = {}
@@ -66,14 +103,15 @@ def judge_evidence(evidence: Evidence, transcript: Transcript, skip_recomputing:
     finished = not (transcript.stop or evidence.all(Unreadable) or any(q.left for q in evidence.all(Quit)))
     return ScriptResult(
         file,
-        tuple(checks),
+        tuple(own.checks),
         tuple(_finding(gravest[key], file, evidence) for key in sorted(gravest)),
         len(silenced),
         finished,
         "".join(transcript.outputs),
         transcript.r_version,
-        tuple(numbers),
-        quoted,
+        tuple(own.numbers),
+        own.quoted,
+        tuple(answers),
     )
 
 

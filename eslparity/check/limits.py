@@ -29,5 +29,7 @@ class Settings:
     """Packages that are attached before the script starts."""
     pages: bool = False
     """Whether the source and pictures of the plots are kept, for a page."""
+    ports: bool = False
+    """Whether Python is run too, as it is beside a key."""
     confine_judging: bool = False
     """Whether our own work on a script is held to its time and memory too, which costs a process a job."""

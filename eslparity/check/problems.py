@@ -69,7 +69,7 @@ class Problems:
                 cause = self._add(replace(_describe(warned), severity="note"))
                 self._lost_packages[_first_name(_MISSING_PACKAGE, event.message)] = cause
             elif isinstance(event, Unreadable):
-                cause = self._add(_syntax_error(event, self._trace.text(event.line)))
+                cause = self._add(_syntax_error(event, self._trace.text(event.line), self._trace.language.title()))
                 unread = "\n".join(self._trace.lines[(event.line or 1) - 1 : event.last])
                 self._broken |= dict.fromkeys(_ASSIGNED.findall(unread), cause)
             elif isinstance(event, Failure):
@@ -85,7 +85,7 @@ class Problems:
         if cause:
             cause.knock_ons.append(failure.line or 0)
         else:
-            flag = _describe(failure)
+            flag = _describe(failure) if self._trace.language == "r" else _of_python(failure)
             cause = self._add(replace(flag, severity="note") if statement.may_fail else flag)
             if name := _first_name(_MISSING_NAME, failure.message):
                 self._undefined[name] = cause
@@ -197,12 +197,18 @@ def _describe(failure: Failure) -> Flag:
     return Flag("script-error", "error", failure, f"R stopped: {message.removesuffix('.')}.", fix=fix)
 
 
+def _of_python(failure: Failure) -> Flag:
+    message = " ".join(failure.message.split())[:500].removesuffix(".")
+    fix = "Install it in the Python that runs eslparity." * message.startswith("ModuleNotFoundError")
+    return Flag("script-error", "error", failure, f"Python stopped: {message}.", fix=fix)
+
+
 def _download(event: Download) -> Flag:
     fix = f"If the script needs {event.file}, put it beside the script."
     return Flag("download-skipped", "note", event, "download.file() was skipped.", fix=fix)
 
 
-def _syntax_error(event: Unreadable, text: str) -> Flag:
+def _syntax_error(event: Unreadable, text: str, language: str) -> Flag:
     complaint = re.sub(r"^script:\d+:\d+: | \((script|<input>):.*", "", event.message.splitlines()[0])
     foreign = [char for char in text.partition("#")[0] if not char.isascii() and not char.isalnum()]
     fix = "Correct the syntax."
@@ -211,4 +217,4 @@ def _syntax_error(event: Unreadable, text: str) -> Flag:
     elif foreign:
         fix = f"Retype {foreign[0]} (U+{ord(foreign[0]):04X}), which was probably pasted from a document."
     effect = f"The code from here to line {event.last} did not run."
-    return Flag("syntax-error", "error", event, f"R cannot read this: {complaint}.", effect, fix)
+    return Flag("syntax-error", "error", event, f"{language} cannot read this: {complaint}.", effect, fix)

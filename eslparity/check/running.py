@@ -7,8 +7,10 @@ import contextlib
 import os
 import queue
 import signal
+import sys
 import threading
 import time
+import uuid
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
@@ -64,6 +66,14 @@ class Transcript:
     plots: list[Plot] = field(default_factory=list)
 
 
+@dataclass(frozen=True)
+class KeyRun:
+    """The transcript of an answer key. A process that is sent it again knows it by `id`, and reads it only once."""
+
+    transcript: Transcript = field(compare=False)
+    id: uuid.UUID = field(default_factory=uuid.uuid4)
+
+
 INTERRUPTED = Stop("interrupted", "The run was interrupted.", "Run `eslparity check` again.")
 
 
@@ -80,21 +90,24 @@ def run_script(
     except (InputError, OSError) as problem:
         return Transcript(Document(path), stop=Stop("not-run", str(problem)))
     document = transcript.document
-    if document.language != "r":
+    is_port = document.language == "python"
+    if document.language != "r" and not (is_port and settings.ports):
         cause = f"The notebook's kernel is {document.language.title()}, not R."
-        return Transcript(document, stop=Stop("not-run", cause))
-
-    with contextlib.closing(ScriptWorker(r, environment_for(settings), template)) as worker:
+        fix = "To hold a port against its original, add --key." * is_port
+        return Transcript(document, stop=Stop("not-run", cause, fix))
+    environment = environment_for(settings)
+    with contextlib.closing(_python(environment) if is_port else ScriptWorker(r, environment, template)) as worker:
         try:
             project = Project(path, document.lines, settings.folders)
             scratch = ScratchCopy(project, worker.folder / "copy", settings.scratch_megabytes * 1e6)
             guide = Guide(document, scratch)
-            request = _request(document, guide, worker.folder, settings)
+            request = _for_python(document, scratch) if is_port else _request(document, guide, worker.folder, settings)
         except (InputError, OSError) as problem:
             transcript.stop = Stop("not-run", str(problem))
             return transcript
         transcript.whole_folder = scratch.whole
-        transcript.r_version = worker.shake_hands()["R"]
+        if isinstance(worker, ScriptWorker):
+            transcript.r_version = worker.shake_hands()["R"]
         worker.send(request)
         with contextlib.closing(Watch(worker, settings, cancel)) as watch:
             transcript.stop = watch.collect(transcript.events, guide.answer)
@@ -125,6 +138,23 @@ def _request(document: Document, guide: Guide, folder: Path, settings: Settings)
             "first_calls": limits.FIRST_CALLS,
             "capture_limit": limits.CAPTURED_BYTES,
         },
+    }
+
+
+def _python(environment: dict[str, str]) -> Process:
+    own = {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path)), "MPLBACKEND": "Agg", "PYTHONUTF8": "1"}
+    command = [sys.executable, "-m", "eslparity.check.ports.runner"]
+    return Process(lambda folder: [*command, str(folder)], os.environ | environment | own)
+
+
+def _for_python(document: Document, scratch: ScratchCopy) -> dict[str, Any]:
+    folder = scratch.mirror(scratch.project.folder)
+    return {
+        "chunks": [asdict(chunk) for chunk in document.chunks],
+        "is_notebook": document.path.suffix.lower() == ".ipynb",
+        "file": str(folder / document.path.name),
+        "working": str(folder),
+        "mirror": str(scratch.top),
     }
 
 
@@ -226,6 +256,8 @@ class Watch:
     def _death(self) -> Stop:
         status = self._worker.wait()
         how = f"was killed by {signal.Signals(-status).name}" if status < 0 else f"exited with status {status}"
+        if not isinstance(self._worker, ScriptWorker):
+            return Stop("r-crashed", f"Python {how} here.", "Run the script by itself to see whether it does so too.")
         return Stop("r-crashed", f"R {how} here.", "Run the script with Rscript to see whether it does so too.")
 
 

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from eslparity.cli import check, compare, r, verify
+from eslparity.cli import audit, check, compare, r, verify
 from eslparity.errors import EslparityError
 
 app = typer.Typer(
@@ -17,6 +17,7 @@ app = typer.Typer(
 app.command()(verify.verify)
 app.command()(verify.record)
 app.command()(check.check)
+app.command()(audit.audit)
 app.command()(compare.compare)
 app.add_typer(r.app, name="r")
 

@@ -33,6 +33,9 @@ def check(
     paths: Annotated[
         list[Path], typer.Argument(metavar="PATH...", help=".R, .Rmd, .qmd and .ipynb files, or folders of them.")
     ],
+    key: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="The solution. What it prints are the answers to look for.")
+    ] = None,
     install: Annotated[
         bool, typer.Option("--install", help="First add the packages that the scripts name to the private R.")
     ] = False,
@@ -73,11 +76,11 @@ def check(
     _require_at_least("--timeout", timeout, 0.1)
     _require_at_least("--memory", memory, _LEAST_GIGABYTES)
     _require_at_least("--scratch", scratch, 0)
-    scripts, helpers = find_scripts(paths)
+    scripts, helpers = find_scripts(paths, key)
     students = students_of([name_of(script) for script in scripts])
     require_outputs(html=html, csv=csv, feedback=feedback, pages=[f"{name}.html" for name in students])
     attached = tuple(attach.replace(",", " ").split())
-    get_packages([*scripts, *helpers], attached, install=install)
+    get_packages([*scripts, *helpers, *filter(None, [key])], attached, install=install)
     settings = Settings(
         timeout,
         memory,
@@ -91,7 +94,7 @@ def check(
     with _interruptible() as cancel:
         with _progress(len(scripts)) as advance:
             workers = jobs or min(os.cpu_count() or 1, 4)
-            report = check_scripts(scripts, settings, jobs=workers, cancel=cancel, on_result=advance)
+            report = check_scripts(scripts, settings, key=key, jobs=workers, cancel=cancel, on_result=advance)
         if not report.scripts:
             raise EslparityError("Interrupted before any script was checked.")
         is_cut_short = cancel.is_set()

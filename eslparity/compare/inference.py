@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import special, stats
 
-from eslparity.causes import Cause, agreement
+from eslparity.causes import Cause, agreement, at_the_maximum
 from eslparity.causes.codes import Refit, refitted
 from eslparity.causes.regressions import Regression
 from eslparity.methods.registry import model_of
@@ -16,7 +16,6 @@ from eslparity.parity import Case, Comparisons, Values, tolerance
 from eslparity.sources.native import Native
 from eslparity.sources.peers import Statsmodels
 
-_RESTARTS = 3
 _UNCOUNTED = Cause(("aic-without-variance",), "R's log-likelihood with one parameter fewer gives this number.")
 _PEARSON = Cause(("aic-dispersion",), "The likelihood at Pearson's dispersion, not counting it, gives this number.")
 _NORMAL = Cause(("z-for-t",), "The normal distribution in place of Student's t gives these numbers.")
@@ -68,7 +67,7 @@ class Inference:
     def _maxima(self) -> list[Refit]:
         """Our fit at full convergence, also flipped, and with aliasing spread."""
         cases = [(_STOPPED, self._case), *self._flipped]
-        maxima = [(cause, case, values) for cause, case in cases if (values := _at_the_maximum(case))]
+        maxima = [(cause, case, values) for cause, case in cases if (values := at_the_maximum(case))]
         spread = [refit for _, case, values in maxima for refit in Regression(case, values).minimum_norm()]
         return [*((cause, values) for cause, _, values in maxima), *spread]
 
@@ -116,13 +115,3 @@ def _keeps_moving(case: Case, values: Values) -> bool:
     """As with a rare level that has one outcome, of which R does not warn: each step adds about 1 to its log-odds."""
     later = _stopped(case, values["iterations"] + 3)
     return bool(later) and np.abs(later["predicted_link"] - values["predicted_link"]).max() > 1
-
-
-def _at_the_maximum(case: Case) -> Values:
-    """Standard errors come from the step before the last, so the iteration is restarted until that is the maximum."""
-    values = Native().answer(case).values
-    for _ in range(_RESTARTS):
-        if values:
-            start = np.nan_to_num(np.ravel(values["coef"]))
-            values = Native().answer(case.changed(start=start, epsilon=tolerance.ROUNDING)).values
-    return values

@@ -107,6 +107,7 @@ def _for_one_count(path: Model) -> Model:
         has_coefficients=True,
         is_linear=True,
         tuned_by="ncomp",
+        like=path.subject,
     )
 
 

@@ -256,13 +256,14 @@ def _at_one_lambda(name: str, alpha: float) -> Model:
         name=name,
         subject=GLMNET.subject,
         task="regression",
-        fit=lambda x, y, lam: models.glmnet(x, y, alpha, lambdas=[lam]),
+        fit=lambda x, y, lam, **options: models.glmnet(x, y, alpha, lambdas=[lam], **options),
         quantities=lambda path, new: {"coef": path.coef[:, 0], "predicted": path.predict(new)[:, 0]},
         comparisons=comparisons,
         measured=("x", "y"),
         has_coefficients=True,
         is_linear=True,
         tuned_by="lam",
+        like=name,
     )
 
 

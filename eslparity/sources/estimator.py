@@ -11,11 +11,19 @@ from numpy.typing import NDArray
 from scipy import special
 
 from eslparity.arrays import Floats
+from eslparity.methods.registry import model_of
 from eslparity.models.formatting import as_text
 from eslparity.models.labels import Labels, is_categorical
 from eslparity.parity import Answer, Case, Values, tolerance
 
-_NEIGHBOURS = ("n_neighbors", "k")
+TUNING_NAMES = {
+    "k": ("n_neighbors", "k", "K"),
+    "lam": ("lam", "lambda_", "lmbda", "lamb", "alpha"),
+    "ncomp": ("n_components", "ncomp", "k", "M"),
+}
+"""What people call the input that tunes a model."""
+SE_NAMES = ("bse", "se", "coef_se", "stderr", "std_err", "std_error", "std_errors", "standard_errors")
+
 _STEP_LIMITS = (
     *("max_iter", "max_iters", "max_iterations", "maxiter", "maxit", "max_steps"),
     *("n_iter", "n_iters", "n_iterations", "iterations", "epochs", "n_epochs", "steps", "n_steps"),
@@ -25,13 +33,13 @@ _MOST_STEPS = 20_000
 _Result = TypeVar("_Result")
 
 
-class _EstimatorError(Exception):
-    """The estimator raised, or returned something of the wrong shape."""
+class UserCodeError(Exception):
+    """The estimator or function raised, or returned something of the wrong shape."""
 
 
 @dataclass(frozen=True)
 class Estimator:
-    """Answers lm, glm, lda, qda, knn and independence cases. What the estimator raises is its refusal."""
+    """What the estimator raises is its refusal."""
 
     model: Any
     name: str
@@ -40,24 +48,16 @@ class Estimator:
     used_on: Case | None = None
     """A case to which each copy is fitted first."""
 
-    @property
-    def neighbours(self) -> tuple[str, Any] | None:
-        """The name and value of the parameter that holds k."""
-        return next((found for wanted in _NEIGHBOURS for found in self._parameters(wanted).items()), None)
+    def tuning(self, tuned_by: str) -> tuple[str, Any] | None:
+        """The name and value of the parameter that holds this input."""
+        return next((found for wanted in TUNING_NAMES[tuned_by] for found in self._parameters(wanted).items()), None)
+
+    def after(self, other: Case) -> "Estimator":
+        return replace(self, used_on=other)
 
     def run_longer(self) -> "Estimator | None":
         """The same estimator with its stopping rule tightened, if it has one that can be set."""
-        limits = self._parameters(*_STEP_LIMITS)
-        changes: dict[str, Any] = {
-            name: max(2 * steps, min(100 * max(steps, 10), _MOST_STEPS))
-            for name, steps in limits.items()
-            if isinstance(steps, int)
-        }
-        changes |= {
-            name: min(tol, tolerance.ROUNDING)
-            for name, tol in self._parameters(*_STOPS).items()
-            if isinstance(tol, float)
-        }
+        changes = tightened(self._parameters(*_STEP_LIMITS, *_STOPS))
         # L-BFGS stalls on badly scaled columns, whatever its tolerance.
         changes |= {name: "newton-cholesky" for name, used in self._parameters("solver").items() if used == "lbfgs"}
         return replace(self, changes=changes) if changes else None
@@ -66,7 +66,7 @@ class Estimator:
         try:
             with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
                 return Answer(self._values(case), partial=True, approximate=True)
-        except _EstimatorError as problem:
+        except UserCodeError as problem:
             return Answer(refusal=str(problem))
 
     def _parameters(self, *wanted: str) -> dict[str, Any]:
@@ -77,24 +77,43 @@ class Estimator:
 
     def _values(self, case: Case) -> Values:
         changes = dict(self.changes)
-        if "k" in case.inputs and self.neighbours:
-            changes[self.neighbours[0]] = case.inputs["k"]
-        model = _attempt("setting its parameters", lambda: _configured(self.model, changes))
+        described = model_of(case)
+        if described.tuned_by and (own := self.tuning(described.tuned_by)):
+            changes[own[0]] = case.inputs[described.tuned_by]
+        model = attempt("setting its parameters", lambda: _configured(self.model, changes))
         if self.used_on:
             model = _fit(model, self.used_on)
-            _attempt("predict", lambda: model.predict(np.array(case.inputs["new"])))
+            attempt("predict", lambda: model.predict(np.array(case.inputs["new"])))
         fitted, new = _Fitted(_fit(model, case), case), case.inputs["new"]
         if not is_classification(case):
-            return fitted.coefficients() | {"predicted": fitted.numbers("predict", (len(new),))}
-        levels = _levels(case)
+            return fitted.coefficient_table() | {"predicted": fitted.numbers("predict", (len(new),))}
+        levels = levels_of(case)
         values = {"labels": fitted.labels(levels)}
         shares = fitted.probabilities(levels)
-        if case.method.name == "glm":
-            second = {} if shares is None else {"predicted": shares[:, 1], "first_class_share": shares[:, 0]}
-            return fitted.coefficients() | second | values
-        if case.method.name in ("lda", "independence"):
-            values |= fitted.implied_posterior(levels)
-        return values if shares is None else {"shares" if case.method.name == "knn" else "posterior": shares} | values
+        chances = {} if shares is None else chance_quantities(case, shares)
+        if described.has_coefficients:
+            return fitted.coefficient_table() | chances | values
+        return chances | values | (fitted.implied_posterior(levels) if described.is_linear else {})
+
+
+def tightened(parameters: Mapping[str, Any]) -> dict[str, Any]:
+    """New values for those of the parameters that make up a stopping rule."""
+    changes: dict[str, Any] = {}
+    for name, value in parameters.items():
+        if name.split("__")[-1] in _STEP_LIMITS and isinstance(value, int):
+            changes[name] = max(2 * value, min(100 * max(value, 10), _MOST_STEPS))
+    for name, value in parameters.items():
+        if name.split("__")[-1] in _STOPS and isinstance(value, float):
+            changes[name] = min(value, tolerance.ROUNDING)
+    return changes
+
+
+def chance_quantities(case: Case, shares: Floats) -> dict[str, Any]:
+    """From a column a class."""
+    model = model_of(case)
+    if model.has_family:
+        return {"predicted": shares[:, 1], "first_class_share": shares[:, 0]}
+    return {"shares" if model.uses_neighbours else "posterior": shares}
 
 
 def is_classification(case: Case) -> bool:
@@ -106,7 +125,7 @@ def is_classification(case: Case) -> bool:
 
 def level_texts(case: Case) -> NDArray[Any]:
     """The classes of a case in order, as R shows them."""
-    return np.array([as_text(level) for level in _levels(case).tolist()], dtype=object)
+    return np.array([as_text(level) for level in levels_of(case).tolist()], dtype=object)
 
 
 @dataclass(frozen=True)
@@ -116,21 +135,30 @@ class _Fitted:
 
     def numbers(self, method: str, shape: tuple[int, ...]) -> Floats:
         returned = self._call(method, shape)
-        return _attempt(f"reading the result of {method} as numbers", lambda: returned.astype(float))
+        return attempt(f"reading the result of {method} as numbers", lambda: returned.astype(float))
 
     def labels(self, levels: NDArray[Any]) -> NDArray[Any]:
         texts = dict(zip(levels.tolist(), level_texts(self.case), strict=True))
         predicted = self._call("predict", (len(self.case.inputs["new"]),)).tolist()
         if strangers := [label for label in predicted if label not in list(texts)]:
-            raise _EstimatorError(f"predict returned {strangers[0]!r}, which is none of the labels {list(texts)}")
+            raise UserCodeError(f"predict returned {strangers[0]!r}, which is none of the labels {list(texts)}")
         return np.array([texts[label] for label in predicted], dtype=object)
 
     def probabilities(self, levels: NDArray[Any]) -> Floats | None:
-        if not _attempt("predict_proba", lambda: hasattr(self.model, "predict_proba")):
+        if not attempt("predict_proba", lambda: hasattr(self.model, "predict_proba")):
             return None
         return self._in_order(self.numbers("predict_proba", (len(self.case.inputs["new"]), len(levels))), levels)
 
-    def coefficients(self) -> dict[str, Any]:
+    def coefficient_table(self) -> dict[str, Any]:
+        offered = (self._attribute(name + ending) for name in SE_NAMES for ending in ("_", ""))
+        errors = next((each for each in offered if each is not None and each.ndim), None)
+        if errors is None:
+            return self._coefficients()
+        width = self.case.inputs["x"].shape[1]
+        name = "slopes_se" if errors.size == width else "se"
+        return self._coefficients() | {name: _sized("se", errors, width + (name == "se"))}
+
+    def _coefficients(self) -> dict[str, Any]:
         """`coef` has the intercept first, if the case has one. `slopes` stands in where that is not given."""
         slopes, intercept = self._attribute("coef_"), self._attribute("intercept_")
         width = self.case.inputs["x"].shape[1]
@@ -158,20 +186,22 @@ class _Fitted:
 
     def _in_order(self, columns: Floats, levels: NDArray[Any]) -> Floats:
         """The columns follow `classes_`, or else the sorted labels."""
-        own = _attempt("classes_", lambda: list(getattr(self.model, "classes_", np.sort(levels))))
+        own = attempt("classes_", lambda: list(getattr(self.model, "classes_", np.sort(levels))))
         if len(own) != len(levels) or any(level not in own for level in levels):
-            raise _EstimatorError(f"classes_ is {np.array(own).tolist()}, but the labels are {levels.tolist()}")
+            raise UserCodeError(f"classes_ is {np.array(own).tolist()}, but the labels are {levels.tolist()}")
         return columns[:, [own.index(level) for level in levels]]
 
     def _call(self, method: str, shape: tuple[int, ...]) -> NDArray[Any]:
-        result = _attempt(method, lambda: np.array(getattr(self.model, method)(np.array(self.case.inputs["new"]))))
+        result = attempt(method, lambda: np.array(getattr(self.model, method)(np.array(self.case.inputs["new"]))))
         if result.shape != shape:
-            raise _EstimatorError(f"{method} returned shape {result.shape}, expected {shape}")
+            raise UserCodeError(f"{method} returned shape {result.shape}, expected {shape}")
         return result
 
     def _attribute(self, name: str) -> Floats | None:
-        value = _attempt(name, lambda: getattr(self.model, name, None))
-        return None if value is None else _attempt(f"reading {name} as numbers", lambda: np.array(value, dtype=float))
+        value = attempt(name, lambda: getattr(self.model, name, None))
+        if value is None or callable(value):
+            return None
+        return attempt(f"reading {name} as numbers", lambda: np.array(value, dtype=float))
 
 
 def _configured(model: Any, changes: Mapping[str, Any]) -> Any:
@@ -182,33 +212,33 @@ def _configured(model: Any, changes: Mapping[str, Any]) -> Any:
 
 
 def _fit(model: Any, case: Case) -> Any:
-    returned = _attempt("fit", lambda: model.fit(np.array(case.inputs["x"]), _response(case)))
+    returned = attempt("fit", lambda: model.fit(np.array(case.inputs["x"]), response_of(case)))
     return returned if hasattr(returned, "predict") else model
 
 
-def _levels(case: Case) -> NDArray[Any]:
+def levels_of(case: Case) -> NDArray[Any]:
     """A categorical's own order need not be the sorted one."""
     given = _given(case)
-    return Labels.of(given if is_categorical(given) else _response(case)).levels
+    return Labels.of(given if is_categorical(given) else response_of(case)).levels
 
 
 def _given(case: Case) -> Any:
     return case.inputs["g" if "g" in case.inputs else "y"]
 
 
-def _response(case: Case) -> NDArray[Any]:
+def response_of(case: Case) -> NDArray[Any]:
     y = np.array(_given(case))
     return y.astype(int) if is_classification(case) and y.dtype.kind == "f" else y
 
 
 def _sized(name: str, values: Floats, size: int) -> Floats:
     if values.size != size:
-        raise _EstimatorError(f"{name} has shape {values.shape}, expected ({size},)")
+        raise UserCodeError(f"{name} has shape {values.shape}, expected ({size},)")
     return values.ravel()
 
 
-def _attempt(what: str, action: Callable[[], _Result]) -> _Result:
+def attempt(what: str, action: Callable[[], _Result]) -> _Result:
     try:
         return action()
     except (Exception, SystemExit) as crash:
-        raise _EstimatorError(f"{what} raised {type(crash).__name__}: {crash}") from crash
+        raise UserCodeError(f"{what} raised {type(crash).__name__}: {crash}") from crash

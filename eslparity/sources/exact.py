@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from eslparity.methods.model import Model
 from eslparity.models.labels import Labels
 from eslparity.parity import Answer, Case, Values
 
@@ -33,11 +34,11 @@ class Arbiter:
     name: str = "exact arithmetic"
 
     def answer(self, case: Case) -> Answer:
-        solver = _SOLVERS.get(case.method.name)
+        solver = _solver_for(case.method) if isinstance(case.method, Model) else None
         if solver is None or np.size(case.inputs["x"]) * (np.shape(case.inputs["x"])[1] + 1) > _MOST_WORK:
             return Answer(partial=True)
         try:
-            return Answer(solver(**case.inputs), partial=True, approximate=case.method.name == "glm")
+            return Answer(solver(**case.inputs), partial=True, approximate=solver is _logistic)
         except ZeroDivisionError:
             return Answer(partial=True)
 
@@ -92,7 +93,12 @@ def _discriminant(x: Any, g: Any, new: Any, prior: Any = None, method: str = "mo
     return {"posterior": (odds / odds.sum(axis=1, keepdims=True)).astype(float)}
 
 
-_SOLVERS: dict[str, Callable[..., Values]] = {"lm": _least_squares, "glm": _logistic, "lda": _discriminant}
+def _solver_for(model: Model) -> Callable[..., Values] | None:
+    if model.has_family:
+        return _logistic
+    if model.covariance == "pooled" and not model.independent_features:
+        return _discriminant
+    return _least_squares if model.is_least_squares and not model.tuned_by else None
 
 
 def _regression(

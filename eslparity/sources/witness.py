@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from eslparity.methods.registry import model_of
 from eslparity.parity import Answer, Case, Values
 
 
@@ -15,7 +16,7 @@ class Witness:
     name: str = "statsmodels"
 
     def answer(self, case: Case) -> Answer:
-        if case.method.name == "lm":
+        if model_of(case).is_least_squares:
             return Answer(_linear(**case.inputs), partial=True)
         return Answer(_generalized(**case.inputs), partial=True, approximate=True)
 

@@ -4,7 +4,6 @@ import threading
 from dataclasses import replace
 from unittest.mock import Mock
 
-import numpy as np
 import pytest
 
 from eslparity import models

@@ -37,3 +37,5 @@ class Graded:
     file: str = ""
     cell: int | None = None
     """These two are filled in when `line` is turned into the author's."""
+    cause: str | None = None
+    """For a port, the convention that explains a difference."""

@@ -24,7 +24,8 @@ class Trace:
     prose: Collection[int] = ()
     """The numbers of the lines that are a document's text."""
     code: Collection[int] = ()
-    """Those of the lines that are R, comments included."""
+    """Those of the lines that are code, comments included."""
+    language: str = "r"
 
     def all(self, record: type[_Event]) -> list[_Event]:
         return [event for event in self.events if isinstance(event, record)]

@@ -63,10 +63,20 @@ class Unseeded(Event):
     """A statement drew at random before any seed was set."""
 
 
+@dataclass(frozen=True, eq=False, kw_only=True)
+class PortValue(Event):
+    """What a Python script printed, or gave a name."""
+
+    name: str = ""
+    cells: Floats | None = None
+    is_rounded: bool = False
+
+
 RECORDS: dict[str, type[Event]] = {
     "argument": IgnoredArgument,
     "line": Drawing,
     "scaling": Scaling,
     "anova": Anova,
     "unseeded": Unseeded,
+    "value": PortValue,
 }

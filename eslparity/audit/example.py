@@ -1,0 +1,142 @@
+"""A small input on which a function fails, written as its user would type it."""
+
+import warnings
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from eslparity.causes import held_against, observable
+from eslparity.errors import FitWarning
+from eslparity.methods.registry import model_of
+from eslparity.models.formatting import as_text
+from eslparity.parity import Case, Values
+from eslparity.sources.estimator import is_classification, level_texts, response_of
+from eslparity.sources.function import Function
+from eslparity.sources.native import Native
+
+_MOST_TRIALS = 150
+
+
+def small_example(source: Function, case: Case, within: float) -> str:
+    """Rows, columns and digits are dropped for as long as the case stays well posed and fails in the same way."""
+    raises = source.answer(case).refusal is not None
+
+    def fails(smaller: Case) -> bool:
+        if not (reference := _if_well_posed(smaller)):
+            return False
+        answer = source.answer(smaller)
+        if answer.refusal is not None:
+            return raises
+        return not raises and held_against(smaller, answer.values, reference, within).status == "fail"
+
+    if not fails(case):
+        return ""
+    trials, shrinking = _MOST_TRIALS, True
+    while shrinking and trials > 0:
+        shrinking = False
+        for smaller in _smaller(case):
+            trials -= 1
+            if trials >= 0 and fails(smaller):
+                case, shrinking = smaller, True
+                break
+    return _written(source, case, within)
+
+
+def _if_well_posed(case: Case) -> Values:
+    model, x = model_of(case), case.inputs["x"]
+    counts = np.unique(response_of(case), return_counts=True)[1] if is_classification(case) else [len(x)]
+    if min(counts) < 2 or len(x) < x.shape[1] + 3 or len(x) <= case.inputs.get("k", 0) + 1:
+        return {}
+    if is_classification(case) and len(counts) < 2:
+        return {}
+    with warnings.catch_warnings(action="ignore", category=FitWarning):
+        values = Native().answer(case).values
+    if not values or not np.isfinite(np.ravel(values.get("coef", 0.0))).all() or values.get("collinear"):
+        return {}
+    if model.uses_neighbours:
+        ranked = np.sort(values["shares"]) * case.inputs["k"]
+        is_decided = np.allclose(ranked, ranked.round()) and (ranked[:, -1] > ranked[:, -2]).all()
+        return values if is_decided and (case.inputs["k"] > 1 or len(np.unique(x, axis=0)) == len(x)) else {}
+    return {} if model.iterates and np.abs(values["coef"]).max() > 15 else values
+
+
+def _smaller(case: Case) -> Iterator[Case]:
+    inputs = case.inputs
+    x, response = inputs["x"], model_of(case).response
+
+    def each(change: Callable[[Any], Any], *names: str) -> Case:
+        return case.changed(**{name: change(inputs[name]) for name in names if name in inputs})
+
+    if len(new := inputs.get("new", ())) > 1:
+        yield from (case.changed(new=half) for half in np.array_split(new, 2))
+    for parts in (2, 4, len(x)) if len(x) > 4 else ():
+        for part in range(min(parts, 12)):
+            kept = np.arange(len(x)) % parts != part
+            smaller = each(lambda values, kept=kept: values[kept], "x", response)  # type: ignore[misc]
+            if not is_classification(case) or len(np.unique(response_of(smaller))) == len(level_texts(case)):
+                yield smaller
+    if x.shape[1] > inputs.get("ncomp", 1):
+        yield from (each(lambda rows, j=j: np.delete(rows, j, axis=1), "x", "new") for j in range(min(x.shape[1], 3)))  # type: ignore[misc]
+    for digits in (0, 1, 2, 4):
+        numbers = ("x", "new") if is_classification(case) else ("x", "new", "y")
+        rounded = each(lambda values, digits=digits: np.round(values, digits), *numbers)  # type: ignore[misc]
+        if any(not np.array_equal(rounded.inputs.get(name, 0), inputs.get(name, 0)) for name in numbers):
+            yield rounded
+
+
+def _written(source: Function, case: Case, within: float) -> str:
+    write, sign = (_in_r, "<-") if source.callee.language == "r" else (_in_python, "=")
+    variables = source.variables(case)
+    used = [name for name in variables if source.callee.uses(name) or "predictions" in source.roles]
+    lines = [f"{name} {sign} {write(variables[name])}" for name in used]
+    answer, right = source.answer(case), observable(case, _if_well_posed(case))
+    if answer.refusal is not None:
+        return "\n".join([*lines, source.callee.code, f"# {answer.refusal}"])
+    wrong = next(
+        name
+        for name in answer.values
+        if name in right and held_against(case, {name: answer.values[name]}, right, within).status == "fail"
+    )
+    digits = int(-np.log10(within)) + 2
+    gives, wanted = (_listed(np.ravel(side[wrong]), digits) for side in (answer.values, right))
+    if wrong == "labels" and source.coded:
+        gives, wanted = (
+            _listed(pd.Index(level_texts(case)).get_indexer(side[wrong]), digits) for side in (answer.values, right)
+        )
+    return "\n".join(
+        [*lines, source.callee.code, f"# gives {wrong} {gives}", f"# should be {' ' * (len(wrong) - 3)}{wanted}"]
+    )
+
+
+def _listed(values: Any, digits: int = 15) -> str:
+    return ", ".join(
+        f"{each + 0:.{digits}g}" if isinstance(each, float) else as_text(each) for each in np.asarray(values).tolist()
+    )
+
+
+def _items(values: Any) -> str:
+    is_text = np.asarray(values).dtype.kind in "OU"
+    return ", ".join(f'"{each}"' for each in values) if is_text else _listed(values)
+
+
+def _in_python(value: Any) -> str:
+    if np.ndim(value) == 0:
+        return str(value)
+    if np.ndim(value) == 1:
+        return f"{'pd.Series' if isinstance(value, pd.Series) else 'np.array'}([{_items(value)}])"
+    rows = ", ".join(f"[{_items(row)}]" for row in np.asarray(value))
+    if isinstance(value, pd.DataFrame):
+        return f"pd.DataFrame([{rows}], columns={list(value.columns)}, dtype=float)"
+    return f"np.array([{rows}], dtype=float)"
+
+
+def _in_r(value: Any) -> str:
+    if np.ndim(value) == 0:
+        return str(value)
+    if np.ndim(value) == 1:
+        return f"factor(c({_items(np.asarray(value))}))" if isinstance(value, pd.Categorical) else f"c({_items(value)})"
+    if isinstance(value, pd.DataFrame):
+        return f"data.frame({', '.join(f'{name} = c({_items(column)})' for name, column in value.items())})"
+    return f"cbind({', '.join(f'c({_items(column)})' for column in value.T)})"

@@ -1,0 +1,25 @@
+"""Standard errors under other conventions than R's, for coefficients that are right."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from eslparity.causes.codes import Cause, Refit
+from eslparity.causes.observed import observable
+from eslparity.parity import Case, Values
+
+
+def error_refits(case: Case, reference: Values) -> Iterator[Refit]:
+    se, n = np.ravel(reference["se"]), len(case.inputs["x"])
+    others = {("variance-for-se", "The variances of the coefficients are"): se**2}
+    if "sigma" in reference:
+        dof = reference["df_residual"]
+        divisors = {"n": n, "n - 1": n - 1, "n - p, with the intercept not counted in p,": dof + 1, "n - 2": n - 2}
+        for name, divisor in (divisors | {"one less than n - p": dof - 1}).items():
+            if 0 < divisor != dof:
+                others["residual-df", f"Dividing the residual sum of squares by {name} gives"] = se * np.sqrt(
+                    dof / divisor
+                )
+        others["no-residual-variance", "A residual variance of 1 gives"] = se / reference["sigma"]
+    for (code, how), errors in others.items():
+        yield Cause((code,), f"{how} these numbers."), observable(case, {**reference, "se": errors})

@@ -1,0 +1,139 @@
+"""The line at which two runs first part.
+
+Both graphs of steps are walked back together, into each pair of inputs whose values differ. The walk ends where the
+inputs agree and the results do not, where the two are built otherwise, or where the submission had the right value at
+hand and took another.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from eslparity.check.key.fits import Difference, fit_difference
+from eslparity.check.key.pairing import Pair
+from eslparity.check.numbers.scorings import is_classes, is_recoding
+from eslparity.check.trace.steps import Step, Value
+
+_DEEPEST = 30
+
+
+@dataclass(frozen=True)
+class Parting:
+    at: Step
+    how: str = ""
+    """Only where the walk itself can tell."""
+    is_a_draw: bool = False
+    """The same call drew other numbers."""
+
+
+class Walk:
+    def __init__(self, pair: Pair) -> None:
+        self._pair = pair
+        self._ours, self._theirs = pair.ours.evidence, pair.theirs.evidence
+        self._differ = cache(self._values_differ)
+
+    def from_the_results(self) -> Parting:
+        passes = zip(self._pair.ours.steps, self._pair.theirs.steps, strict=False)
+        first = self._pair.ours.steps[0], self._pair.theirs.steps[0]
+        ours, theirs = next((each for each in passes if self._differ(*each)), first)
+        return self._taken_instead(ours, ours, theirs) or self._earliest([(ours, ours, theirs)])
+
+    def from_a_stage(self, found: Difference) -> Parting:
+        """Only into the arguments that the stage is about. The others may differ in style alone."""
+        is_of_rows = found.stage in ("rows", "data", "predicted rows")
+        inputs = (
+            (found.ours, ours, theirs)
+            for ours, theirs in self._inputs(found.ours, found.theirs)
+            if (ours.value.rows > 1 if is_of_rows else ours.scalar is not None) and self._differ(ours, theirs)
+        )
+        starts = list(inputs) if found.stage not in ("model", "terms") else []
+        return self._earliest(starts) if starts else Parting(found.ours)
+
+    def _earliest(self, waiting: list[tuple[Step, Step, Step]]) -> Parting:
+        ends, seen = [], set()
+        for user, ours, theirs in waiting:
+            ours, theirs = self._ours.flow.source(ours), self._theirs.flow.source(theirs)
+            if (ours, theirs) in seen:
+                continue
+            seen.add((ours, theirs))
+            is_alike = ours.op == theirs.op and len(ours.inputs) == len(theirs.inputs)
+            inputs = [each for each in self._inputs(ours, theirs) if self._differ(*each)] if is_alike else []
+            taken = [found for each in inputs if (found := self._taken_instead(ours, *each))]
+            ends += taken
+            if not inputs:
+                at = user if not ours.inputs and (ours.op == "name" or ours.statement == user.statement) else ours
+                ends.append(Parting(at, is_a_draw=is_alike and bool(ours.drew and theirs.drew)))
+            waiting += [(ours, *each) for each in inputs if not taken]
+        return min(ends, key=lambda end: end.at.order, default=Parting(waiting[0][1]))
+
+    def _inputs(self, ours: Step, theirs: Step) -> Iterator[tuple[Step, Step]]:
+        own, wanted = self._ours.flow.inputs[ours], self._theirs.flow.inputs[theirs]
+        if len(own) == len(wanted) and ours.arg_names == theirs.arg_names:
+            yield from zip(own, wanted, strict=True)
+            return
+        left = list(wanted)
+        for each in own:
+            if twin := next((other for other in left if _outline(other) == _outline(each)), None):
+                left.remove(twin)
+                yield each, twin
+
+    def _taken_instead(self, user: Step, ours: Step, theirs: Step) -> Parting | None:
+        """Whether the submission names one variable where another of its own holds what the key has here."""
+        flow = self._ours.flow
+        taken = ours.inputs[0] if ours.op == "print" else ours
+        if taken.op != "<-" or (taken.statement == user.statement and taken.line == user.line):
+            return None
+        latest = {each.label: each for each in self._ours.steps[: user.order] if each.op == "<-"}
+        is_telling = theirs.value.cells.size != 1 or self._theirs.flow.origins[theirs] or self._pair.alignment.lines
+        for name, each in latest.items() if is_telling else ():
+            is_earlier_stage = each in set(flow.behind(taken)) if name != taken.label else True
+            if not self._differ(each, theirs) and (not is_earlier_stage or name == _name_of(theirs) != taken.label):
+                return Parting(user, f"computed from {taken.label}, where {name} holds what the key uses")
+        return None
+
+    def _values_differ(self, ours: Step, theirs: Step, depth: int = 0) -> bool:
+        ours, theirs = self._ours.flow.source(ours), self._theirs.flow.source(theirs)
+        a, b = ours.value, theirs.value
+        if a.kind != "other" and b.kind != "other":
+            return not self._is_same(a, b)
+        if (a.kind, a.r_class) != (b.kind, b.r_class) or ours.op != theirs.op:
+            return True
+        models = self._ours.flow.origins[ours].model, self._theirs.flow.origins[theirs].model
+        if ours.role == "fit" and models[0] and models[1]:
+            if fit_difference(models[0], models[1]):
+                return True
+            if models[0].fit and models[0].fit.answer and not ours.drew:
+                return False
+        if ours.op in ("~", "name", "$") and ours.label != theirs.label and self._pair.alignment.lines:
+            return True
+        inputs = list(self._inputs(ours, theirs))
+        is_whole = len(inputs) == len(self._theirs.flow.inputs[theirs])
+        return depth > _DEEPEST or not is_whole or any(self._differ(*each, depth + 1) for each in inputs)
+
+    def _is_same(self, a: Value, b: Value) -> bool:
+        if "frame" in (a.kind, b.kind):
+            shared = [name for name in a.columns if name in b.columns]
+            is_whole = a.column_names == b.column_names or not self._pair.alignment.lines
+            return (
+                a.rows == b.rows
+                and is_whole
+                and bool(shared)
+                and all(self._is_same(a.columns[n], b.columns[n]) for n in shared)
+            )
+        if a.cells.size != b.cells.size:
+            return False
+        if a.numbers is not None and b.numbers is not None:
+            return bool(np.allclose(a.cells.ravel("F"), b.cells.ravel("F"), rtol=1e-9, atol=0, equal_nan=True))
+        is_renamed = not self._pair.alignment.lines and a.cells.size > 5 and is_classes(a) and is_classes(b)
+        return is_recoding(a, b) if is_renamed else bool(np.array_equal(a.labels.ravel(), b.labels.ravel()))
+
+
+def _outline(step: Step) -> tuple[bool, bool, str]:
+    value = step.value
+    return value.rows > 1, value.kind == "frame" or value.cells.ndim == 2, value.r_class * (value.kind == "other")
+
+
+def _name_of(step: Step) -> str:
+    return (step.inputs[0] if step.op == "print" else step).label
