@@ -20,7 +20,6 @@ if TYPE_CHECKING:
         least_squares_classifier,
         lm,
         multinom,
-        naive_bayes,
         pcr,
         plsr,
         prcomp,
@@ -28,6 +27,7 @@ if TYPE_CHECKING:
         regsubsets,
     )
     from eslparity.models.boundary import Boundary
+    from eslparity.models.naive_bayes import naive_bayes
     from eslparity.rng import RStream
     from eslparity.theory import (
         GaussianModel,

@@ -58,7 +58,7 @@ ENTRY = Entry(
     _cases,
     _closed_forms,
     (
-        Law("lda/parallel-to-least-squares", samples(2), _parallel_to_least_squares),
+        Law("lda/parallel-to-least-squares", samples(2), _parallel_to_least_squares, LDA),
         _SHARED.label_names(),
         _SHARED.affine(),
         _SHARED.row_order(),

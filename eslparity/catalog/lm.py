@@ -118,7 +118,7 @@ ENTRY = Entry(
     (
         _CODED.law("label-swap", _label_swap),
         _CODED.law("any-two-codes", _any_two_codes),
-        Law("lm/codings-that-matter", st.tuples(seeds, st.integers(3, 20)), _codings_that_matter),
+        Law("lm/codings-that-matter", st.tuples(seeds, st.integers(3, 20)), _codings_that_matter, LM),
         _REAL.law("normal-equations", _normal_equations),
         _REAL.affine(),
         _REAL.row_order(),

@@ -48,7 +48,7 @@ def gaussian_posterior(covariances: Covariances, x: Any, g: Any, new: Any, leave
 
 
 def softmax_posterior(x: Floats, classes: Any, new: Floats, penalty: float = 0.0) -> Floats:
-    """Logistic regression by Newton's method. A penalty is on the slopes of every class, or of two on their log-odds."""
+    """Logistic regression by Newton's method. A penalty is on each class's slopes, or for two on their log-odds."""
     levels, codes = np.unique(np.asarray(classes), return_inverse=True)
     design, free = np.insert(x, 0, 1.0, axis=1), slice(0 if penalty and len(levels) > 2 else 1, None)
     coef = np.zeros((design.shape[1], len(levels)))

@@ -36,10 +36,11 @@ def audit(
     from eslparity.render.text import printable
     from eslparity.sources.callees import PythonFile, RFile
 
-    model, loader = model_like(like), {".py": PythonFile, ".r": RFile}.get(file.suffix.lower())
-    if loader is None or not file.is_file():
+    model, suffix = model_like(like), file.suffix.lower()
+    if suffix not in (".py", ".r") or not file.is_file():
         raise InputError(f"{file} is no .py or .R file. Name the file that defines the function.")
-    with contextlib.closing(loader(file, read_lines(file), call, timeout)) as callee:
+    callee = (PythonFile if suffix == ".py" else RFile)(file, read_lines(file), call, timeout)
+    with contextlib.closing(callee):
         if unused := [name for name in ("X", "y") if not callee.uses(name)]:
             raise InputError(f"--call does not use {unused[0]}. Write it as in 'my_knn(X_new, X, y, k)'.")
         report = Auditor(candidate_for(callee, model, returns, timeout), strict, digits).report()

@@ -90,7 +90,8 @@ def _resample(x: Any, statistic: str, R: int, seed: Any, replicates: Values | No
 
 def _replicate_comparisons(inputs: Values, reference: Values) -> Comparisons:
     size = np.nanmax(np.abs((inputs.get("replicates") or reference).get("t", [[0.0]])), axis=0)
-    return dict.fromkeys(("bias", "se") if "replicates" in inputs else ("t0", "t", "bias", "se"), Close.beside(size))
+    close = Close.beside(size)
+    return {"bias": close, "se": close} | ({"t": Close()} if "replicates" in inputs else {"t0": close, "t": close})
 
 
 BOOT = Model(

@@ -49,7 +49,7 @@ class NaiveBayesFit(Frozen):
         else:
             sd = np.where(table[:, 1] > 0, table[:, 1], threshold)
             logs = -(((arrays.vector(column, name)[:, None] - table[:, 0]) / sd) ** 2 + np.log(2 * np.pi * sd**2)) / 2
-        return np.where(logs > _SMALLEST_LOG, logs, np.log(threshold))
+        return np.asarray(np.where(logs > _SMALLEST_LOG, logs, np.log(threshold)))
 
     def _codes(self, name: str, column: Any) -> Any:
         given, known = Labels.of(column, name).without_empty_levels(), self.categories[name].tolist()

@@ -82,7 +82,8 @@ class Subsets(Frozen):
     def coef_at(self, size: int) -> "pd.Series[float]":
         """R's `coef(fit, size)`: the chosen terms by name."""
         place = self._place(size)
-        return frame({"coef": self.coef[place]}, self.names)["coef"][self.which[place]]
+        chosen: pd.Series[float] = frame({"coef": self.coef[place]}, self.names)["coef"][self.which[place]]
+        return chosen
 
     def predict(self, X: Any, size: int | None = None) -> Floats:
         """A vector for one `size`, and otherwise a column for each."""

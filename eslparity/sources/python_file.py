@@ -4,11 +4,11 @@ import ast
 import builtins
 import contextlib
 import dis
-import os
 import sys
 import traceback
 from collections.abc import Iterator
 from functools import partial
+from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
 
@@ -63,8 +63,8 @@ def _serve(folder: str) -> None:
     module = sys.modules["audited"] = ModuleType("audited")
     names, call = vars(module), compile(text, "--call", "eval")
     names["__file__"], wanted = path, set(_globals_read(call)) - _GIVEN
-    sys.path.insert(0, os.path.dirname(path))
-    with contextlib.chdir(os.path.dirname(path)):
+    sys.path.insert(0, home := str(Path(path).parent))
+    with contextlib.chdir(home):
         skipped, failed = _load(path, source, wanted, names)
     send((skipped, failed, sorted(wanted - names.keys() - vars(builtins).keys())))
     while True:
@@ -72,7 +72,7 @@ def _serve(folder: str) -> None:
         try:
             send(quietly(partial(eval, call, names | variables), variables))
         except UserCodeError as problem:
-            frames = traceback.extract_tb(problem.__cause__ and problem.__cause__.__traceback__)
+            frames = traceback.extract_tb((problem.__cause__ or problem).__traceback__)
             lines = [frame.lineno for frame in frames if frame.filename == path]
             send(str(problem) + (f" (line {lines[-1]})" if lines else ""))
 

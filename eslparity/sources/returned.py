@@ -74,7 +74,7 @@ def roles_of(parts: Parts, case: Case, reference: Values, returns: Role) -> dict
         fitting = (role for role in wanted if role not in roles and _fits(role, part, case, name == _WHOLE))
         if role := next(fitting, None):
             roles[role] = name
-    if "intercept" in roles and np.size(parts.get(roles.get("coef", ""))) != case.inputs["x"].shape[1]:
+    if "intercept" in roles and np.size(parts.get(roles.get("coef", ""), ())) != case.inputs["x"].shape[1]:
         del roles["intercept"]
     return roles or {returns: next(iter(parts), _WHOLE)}
 
@@ -132,7 +132,8 @@ def _members(model: Any, new: Any) -> Parts:
 def _plain(value: Any) -> Any:
     """Of builtins and numpy alone, since it may have to leave the process."""
     if isinstance(value, pd.Series | pd.DataFrame):
-        return type(value)(_plain(value.to_numpy()), *(list(map(as_text, axis)) for axis in value.axes))
+        alike: Any = type(value)
+        return alike(_plain(value.to_numpy()), *(list(map(as_text, axis)) for axis in value.axes))
     try:
         array = np.asarray(familiar(value))
     except (ValueError, TypeError):

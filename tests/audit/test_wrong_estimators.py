@@ -74,8 +74,8 @@ WRONG = {
     "codes for labels": ("logit", variant(Newton, predict=lambda s, X: s.predict_proba(X).argmax(axis=1)), []),
     "sklearn lda": ("lda", LinearDiscriminantAnalysis(), ["ml-covariance"]),
     "n, labels only": ("lda", Bare(ML_LDA), ["ml-covariance"]),
-    "n - 1": ("lda", variant(Lda, denominator=lambda _, n, k: n - 1), []),
-    "n - 1, labels only": ("lda", Bare(variant(Lda, denominator=lambda _, n, k: n - 1)), []),
+    "n - 1": ("lda", variant(Lda, denominator=lambda _, n, k: n - 1), ["n-minus-1-covariance"]),
+    "n - 1, labels only": ("lda", Bare(variant(Lda, denominator=lambda _, n, k: n - 1)), ["n-minus-1-covariance"]),
     "n - 2": ("lda", variant(Lda, denominator=lambda _, n, k: n - 2), []),
     "no priors": ("lda", variant(Lda, priors=lambda _, counts: np.ones(len(counts))), ["equal-priors"]),
     "no priors, and n": (
@@ -84,13 +84,13 @@ WRONG = {
         ["ml-covariance", "equal-priors"],
     ),
     "smoothed priors": ("lda", variant(Lda, priors=lambda _, counts: counts + 1), []),
-    "unweighted pooling": ("lda", variant(Lda, covariances=mean_of_covariances), []),
+    "unweighted pooling": ("lda", variant(Lda, covariances=mean_of_covariances), ["unweighted-covariance"]),
     "classes as they come": ("lda", variant(Lda, fit=rows_first), []),
     "sklearn qda": ("qda", QuadraticDiscriminantAnalysis(), ["ml-covariance"]),
     "no determinant": (
         "qda",
         variant(Qda, log_density=lambda _, away, own: -np.sum(away @ np.linalg.inv(own) * away, axis=1) / 2),
-        [],
+        ["no-log-determinant"],
     ),
     "regularised": (
         "qda",
@@ -102,8 +102,8 @@ WRONG = {
     "weighted": ("knn", KNeighborsClassifier(weights="distance"), ["distance-weights"]),
     "manhattan": ("knn", Bare(KNeighborsClassifier(p=1)), ["manhattan-distance"]),
     "scaled": ("knn", make_pipeline(StandardScaler(), KNeighborsClassifier()), ["standardised"]),
-    "skips the nearest": ("knn", variant(Knn, nearest=lambda s, d: np.argsort(d)[:, 1 : s.n_neighbors + 1]), []),
-    "k made odd": ("knn", variant(Knn, nearest=lambda s, d: np.argsort(d)[:, : s.n_neighbors | 1]), []),
+    "skips the nearest": ("knn", variant(Knn, nearest=lambda s, d: np.argsort(d)[:, 1 : s.n_neighbors + 1]), ["skips-nearest"]),
+    "k made odd": ("knn", variant(Knn, nearest=lambda s, d: np.argsort(d)[:, : s.n_neighbors | 1]), ["wrong-k"]),
     "skips itself": ("knn", variant(Knn, nearest=lambda s, d: Knn.nearest(s, np.where(d == 0, np.inf, d))), []),
 }
 

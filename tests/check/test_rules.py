@@ -31,7 +31,7 @@ def test_findings_are_exactly_the_marks(case, path):
     assert result.checks
     assert result.mismatches == []
     incomparable = {line for line, _, code in marks(path) if code == "anova-different-responses"}
-    assert [check for check in result.unchecked if check.line not in incomparable and check.function != "cv.glm"] == []
+    assert [check for check in result.unchecked if check.line not in incomparable] == []
 
 
 def test_the_course_slip_gets_the_right_intercept_and_both_errors(case):

@@ -84,8 +84,8 @@ class Pair(Attempt):
         ours, theirs = self.ours, self.theirs
         if (ours.cells.size == 1) != (theirs.cells.size == 1) or ours.is_table != theirs.is_table:
             return False
-        wanted = {*theirs.kinds[:1]} or {theirs.claim}
-        wanted = wanted.union(*(pair for pair in COMPLEMENTS if pair & wanted)) - {None, "summaries"}
+        wanted = {*theirs.kinds[:1]} or {theirs.claim or ""}
+        wanted = wanted.union(*(pair for pair in COMPLEMENTS if pair & wanted)) - {"", "summaries"}
         if theirs.is_table or wanted.intersection(ours.kinds) or (ours.claim and ours.claim == theirs.claim):
             return ours.is_printed or bool(ours.kinds)
         is_same_call = (ours.step.op, ours.cells.size) == (theirs.step.op, theirs.cells.size)
@@ -107,10 +107,10 @@ class Pair(Attempt):
     @property
     def _tie_break(self) -> float:
         ours, theirs = self.ours, self.theirs
-        texts = (each.evidence.text(each.line)[:200] for each in (ours, theirs))
+        own, wanted = (each.evidence.text(each.line)[:200] for each in (ours, theirs))
         places = [each.line / len(each.evidence.lines) for each in (ours, theirs)]
         signs = ours.is_printed, ours.is_training == theirs.is_training, ours.step.label == theirs.step.label
-        alike = SequenceMatcher(None, *texts).quick_ratio() + 1 - abs(places[0] - places[1]) + sum(signs)
+        alike = SequenceMatcher(None, own, wanted).quick_ratio() + 1 - abs(places[0] - places[1]) + sum(signs)
         return 3 * self.likeness + 2 * self.is_same_line + alike
 
 

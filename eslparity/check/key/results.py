@@ -100,7 +100,7 @@ class Result:
 
     @property
     def text(self) -> str:
-        coef = self.model and self.model.fit and self.model.fit.answer.get("coef")
+        coef = self.model.fit.answer.get("coef") if self.model and self.model.fit else None
         return shown(np.ravel(coef) if coef is not None else self.cells) if coef is not None or not self.model else ""
 
 
@@ -169,9 +169,8 @@ def _objects(evidence: Evidence) -> Iterator[Result]:
         whole = flow.source(source.inputs[0]) if source.op == "summary" and source.inputs else source
         model = origin.model if whole.role == "fit" and not whole.value.cells.size else None
         if step.op == "<-":
-            yield from [Result(evidence, (step,), step.line or 0, False, np.empty(0), np.empty(0), model=model)] * bool(
-                model
-            )
+            if model:
+                yield Result(evidence, (step,), step.line or 0, False, np.empty(0), np.empty(0), model=model)
             continue
         seen.add(site)
         texts = _PRINTED.findall(statements[step.statement].output[:_LONGEST_OUTPUT])

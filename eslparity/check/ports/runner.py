@@ -9,6 +9,7 @@ import sys
 import traceback
 from collections.abc import Callable, Iterator, Mapping
 from decimal import Decimal
+from pathlib import Path
 from types import FrameType
 from typing import Any
 
@@ -36,8 +37,8 @@ class Runner:
 
     def run(self) -> None:
         os.chdir(self._request["working"])
-        sys.path.insert(0, os.path.dirname(self._file))
-        sys.argv, builtins.print = [self._file], self._print  # type: ignore[assignment]
+        sys.path.insert(0, str(Path(self._file).parent))
+        sys.argv, builtins.print = [self._file], self._print
         watch_fits(lambda fit: self._send(("fit", fit | {"line": self._current_line()})))
         statements = [each for chunk in self._request["chunks"] for each in self._parse(**chunk)]
         for done, (statement, is_shown) in enumerate(statements, 1):

@@ -1,6 +1,7 @@
-"""Steps for a port. Python is not taken apart, so a value's origin is that of the variables which its statement reads."""
+"""Steps for a port. Python is not taken apart, so a value's origin is that of the variables its statement reads."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -25,7 +26,7 @@ def _steps(trace: Trace, before: Sequence[Step]) -> Iterator[Step]:
     variables: dict[str, Step] = {}
     inputs: tuple[Step, ...] = ()
     for event in trace.events:
-        at = {"line": event.line, "statement": event.statement}
+        at: dict[str, Any] = {"line": event.line, "statement": event.statement}
         if isinstance(event, Statement):
             inputs = tuple(variables[name] for name in event.uses if name in variables)
         elif isinstance(event, Fit):
