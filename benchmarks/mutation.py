@@ -132,9 +132,10 @@ KINDS: dict[str, Callable[[Line], Iterator[str]]] = {
 }
 
 
-def read_lines(script: Path) -> list[Line]:
+def read_lines(script: Path, source: str | None = None) -> list[Line]:
+    """`source` stands in for the text of the file."""
     lines, assigned, in_code = [], list[str](), script.suffix == ".R"
-    for text in script.read_text().splitlines():
+    for text in (source or script.read_text()).splitlines():
         is_fence = text.startswith("```")
         found = _TOKEN.finditer(text if in_code and not is_fence else "")
         tokens = [Token(match.lastgroup or "", match[0], *match.span()) for match in found]

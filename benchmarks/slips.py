@@ -106,8 +106,8 @@ def report(originals: Sequence[ScriptResult], trials: Sequence[Trial]) -> bool:
     return bool(counted) and len(left) <= (1 - CAUGHT) * len(counted)
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+def parse_options(description: str) -> tuple[list[Path], argparse.Namespace]:
+    parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("patterns", nargs="*", help="only the scripts with one of these in their name")
     parser.add_argument("--size", type=int, default=300, help="mutants to draw")
     parser.add_argument("--seed", type=int, default=1)
@@ -116,6 +116,11 @@ def main() -> int:
     scripts = [path for path in sorted(HOMEWORK.iterdir()) if any(p in path.name for p in options.patterns or [""])]
     if not scripts:
         parser.error(f"no script in {HOMEWORK} has such a name")
+    return scripts, options
+
+
+def main() -> int:
+    scripts, options = parse_options(__doc__)
     originals, trials = try_slips(scripts, draw(scripts, options.size, options.seed), options.jobs)
     met = report(originals, trials)
     accused = [finding for original in originals for finding in original.findings if finding.severity != "note"]

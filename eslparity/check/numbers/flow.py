@@ -77,7 +77,7 @@ class Flow:
     def source(self, step: Step) -> Step:
         """The step that computed this value, behind any assignment, argument, result or column that carries it."""
         while True:
-            inputs = self.inputs[step]
+            inputs = self.inputs.get(step, [])
             carried = inputs[-1:] if step.op in ("call", "if") else inputs[:1]
             may_carry = step.op in CARRIERS or step.op in ("call", "if", "name", "as.numeric", "c", "t", *_PICKS)
             if not (carried and may_carry and same_values(step.value, carried[0].value)):

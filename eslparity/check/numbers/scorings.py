@@ -1,7 +1,7 @@
 """The places where a script holds predictions against the truth, and whether it is the truth of those rows."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
@@ -151,10 +151,21 @@ class Scorer:
 
     def implied(self, guess: Step) -> Scoring | None:
         """The guesses against the truth that we find for them, however the script goes on."""
-        truth = self.truth_of(guess) if is_vector(guess) and self._is_guess(guess) else None
+        truth = self.truth_of(guess) if is_vector(guess) and self._is_guess(guess) and not _is_mask(guess) else None
         if truth is None or truth.value.cells.size != guess.value.cells.size:
             return None
         return Scoring(guess, guess, None, self._flow.origins[guess], truth, "truth")
+
+    def narrowed(self, scoring: Scoring, pick: Step) -> Scoring | None:
+        """The scoring of just the rows that are picked from its residuals or hits, as in `(y - guess)[-train]`."""
+        rows = next((at for earlier, at in self._lineages.of(pick) if earlier is scoring.step), None)
+        if rows is None or scoring.other is None or not 1 < len(rows) < scoring.step.value.rows:
+            return None
+        guess, other = (replace(each, value=take(each.value, rows)) for each in (scoring.guess, scoring.other))
+        fit = scoring.origin.fit
+        y = as_response(fit.rows.y) if fit and fit.rows.response is not None else None
+        is_training = y is not None and np.array_equal(np.sort(y.labels), np.sort(other.value.labels.ravel()))
+        return replace(scoring, step=pick, guess=guess, other=other, truth=Truth(other.value, is_training))
 
     def truth_of(self, guess: Step) -> Truth | None:
         origin = self._flow.origins[guess]
@@ -271,6 +282,11 @@ class Scorer:
 
     def _is_predictor(self, other: Step, origin: Origin) -> bool:
         return origin.fit is not None and name_of(self._flow.source(other)) in origin.fit.rows.columns
+
+
+def _is_mask(step: Step) -> bool:
+    """`guess == "No"` picks out a class of the guesses, and is not itself a guess."""
+    return step.op in ("&", "|") or (step.op in EQUALITIES and any(each.value.cells.size == 1 for each in step.inputs))
 
 
 def name_of(step: Step) -> str | None:

@@ -62,6 +62,7 @@ class Subjects:
         self._of_scoring = cache(_of_scoring)
         self._of_fit = cache(_of_fit)
         self._implied = cache(scorer.implied)
+        self._narrowed = cache(scorer.narrowed)
         self.of = cache(self._subjects)
 
     def _subjects(self, step: Step) -> list[Subject]:
@@ -74,6 +75,8 @@ class Subjects:
 
         behind = sorted(filter(origins.get, self._flow.behind(step, is_start)), key=lambda each: -each.order)
         explicit = [self._scorings[each] for each in behind if each in self._scorings and self._scorings[each].is_sound]
+        picks = [each for each in behind if each.op == "[" and each.value.rows > 1]
+        explicit = [next(filter(None, (self._narrowed(each, pick) for pick in picks)), each) for each in explicit]
         subjects = [self._of_scoring(scoring) for scoring in explicit]
         if not explicit and len(origins[step].predictions) <= 1:
             guesses = [each for each in behind if is_vector(each) and each.value.rows > step.value.rows]
