@@ -85,7 +85,9 @@ def report(trials: Sequence[Trial], solutions: Sequence[ScriptResult]) -> bool:
     print(f"\nCorrect solutions with other names or another seed: {len(solutions)}, of which {len(accused)} accused")
     for finding in (finding for solution in accused for finding in solution.of_severity("mistake")):
         print(f"{Path(finding.file).name}:{finding.line} {finding.code}: {finding.message}")
-    return len(caught) >= CAUGHT * len(counted) and sum(map(is_placed, counted)) >= PLACED * len(counted) and not accused
+    return (
+        len(caught) >= CAUGHT * len(counted) and sum(map(is_placed, counted)) >= PLACED * len(counted) and not accused
+    )
 
 
 def main() -> int:

@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
+from typing import Any
 
 import hypothesis
 import numpy as np
@@ -212,7 +213,15 @@ class _Listening:
     def answer(self, case: Case) -> Answer:
         hypothesis.assume(not self.candidate.cannot_do(case))
         self.last_cases = [case, *self.last_cases[:1]]
-        return replace(self.candidate.source.answer(case), approximate=self.within)
+        answer = self.candidate.source.answer(case)
+        return replace(answer, values=self._implied(case, answer.values) | {**answer.values}, approximate=self.within)
+
+    def _implied(self, case: Case, values: Values) -> dict[str, Any]:
+        """Most laws are about predictions, which a line's coefficients settle."""
+        model = self.candidate.model
+        if "coef" not in values or "new" not in case.inputs or model.task != "regression" or model.has_family:
+            return {}
+        return {"predicted": values["coef"][0] + case.inputs["new"] @ values["coef"][1:]}
 
 
 def _explained(check: Check, cause: Cause | None) -> Outcome:

@@ -32,7 +32,9 @@ def entry(model: Model, at_one_count: Model, span: Span) -> Entry:
         )
 
     laws = (shared.law("ends-as-least-squares", ends_as_least_squares), shared.rotation(), shared.row_order())
-    return Entry(model.subject, lambda: _cases(model, at_one_count), lambda: _closed_forms(model, span), laws)
+    return Entry(
+        model.subject, lambda: _cases(model, at_one_count), lambda: _closed_forms(model, at_one_count, span), laws
+    )
 
 
 def _cases(model: Model, at_one_count: Model) -> Iterator[Case]:
@@ -51,13 +53,17 @@ def _cases(model: Model, at_one_count: Model) -> Iterator[Case]:
     yield Case(f"{model.subject}/two-components", at_one_count, sample.for_regression() | {"ncomp": 2})
 
 
-def _closed_forms(model: Model, span: Span) -> Iterator[ClosedForm]:
+def _closed_forms(model: Model, at_one_count: Model, span: Span) -> Iterator[ClosedForm]:
     def within_the_span(x: Any, y: Any, new: Any, ncomp: int) -> Values:
         centred = x - x.mean(axis=0)
         directions = np.linalg.qr(span(centred, y - y.mean(), ncomp)).Q
         slopes = directions @ np.linalg.lstsq(centred @ directions, y - y.mean())[0]
         intercept = y.mean() - x.mean(axis=0) @ slopes
         return {"coef_at": np.append(intercept, slopes), "predicted": intercept + new @ slopes}
+
+    def at_two(**inputs: Any) -> Values:
+        values = within_the_span(**inputs)
+        return {"coef": values["coef_at"], "predicted": values["predicted"]}
 
     def by_refitting(x: Any, y: Any, validation: str) -> Values:
         """With no component a row is predicted by the mean of the others."""
@@ -71,6 +77,8 @@ def _closed_forms(model: Model, span: Span) -> Iterator[ClosedForm]:
     for name, ncomp in (("one-direction", 1), ("three-directions", 3)):
         inputs = sample.for_regression() | {"ncomp": ncomp}
         yield ClosedForm(Case(f"{model.subject}/{name}", model, inputs), within_the_span)
+    inputs = sample.for_regression() | {"ncomp": 2}
+    yield ClosedForm(Case(f"{model.subject}/two-directions", at_one_count, inputs), at_two)
     yield ClosedForm(Case(f"{model.subject}/full-rank", model, sample.for_regression()), _least_squares)
     inputs = {"x": small.x, "y": small.y, "validation": "LOO"}
     yield ClosedForm(Case(f"{model.subject}/cv-by-refitting", model, inputs), by_refitting)

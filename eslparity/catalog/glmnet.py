@@ -1,6 +1,7 @@
 """Ridge, the lasso and the elastic net, with their cross-validation."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -81,6 +82,11 @@ def _soft_thresholds(x: Any, y: Any, alpha: float, lambdas: Any) -> Values:
     return {"coef": _in_own_units(x, y, shrunk)}
 
 
+def _at_one_lambda(form: Callable[..., Values], alpha: float, x: Any, y: Any, new: Any, lam: float) -> Values:
+    coef = form(x, y, alpha, [lam])["coef"][:, 0]
+    return {"coef": coef, "predicted": coef[0] + new @ coef[1:]}
+
+
 def _refitted_ridge(x: Any, y: Any, alpha: float, lambdas: Any, foldid: Any) -> Values:
     """Folds of one size: the mean of their errors, and its standard error."""
     errors = []
@@ -102,6 +108,9 @@ def _closed_forms() -> Iterator[ClosedForm]:
     for name, alpha in (("soft-threshold", 1.0), ("shrunken-soft-threshold", 0.5)):
         inputs = {"x": orthogonal, "y": tall.y, "alpha": alpha, "lambdas": [9.0, 1.0, 0.5, 0.2, 0.0]}
         yield ClosedForm(Case(f"glmnet/{name}", GLMNET, inputs), _soft_thresholds)
+    for model, alpha, x, form in ((RIDGE, 0.0, tall.x, _ridge), (LASSO, 1.0, orthogonal, _soft_thresholds)):
+        inputs = tall.for_regression() | {"x": x, "lam": 0.2}
+        yield ClosedForm(Case(f"glmnet/{model.name}-by-formula", model, inputs), partial(_at_one_lambda, form, alpha))
     inputs = {"x": tall.x, "y": tall.y, "foldid": np.arange(len(tall.y)) % 5 + 1} | ridge
     yield ClosedForm(Case("glmnet/cv-by-refitting", CV_GLMNET, inputs), _refitted_ridge)
 

@@ -32,7 +32,8 @@ def _cases() -> Iterator[Case]:
 
 def _closed_forms() -> Iterator[ClosedForm]:
     case = Case("lda/definition", LDA, Sample(33, (9, 14, 7), 3).for_classes() | {"leave_one_out": True})
-    yield ClosedForm(case, partial(textbook.gaussian_posterior, textbook.pooled))
+    two = Case("lda/definition-for-two", LDA, Sample(34, (9, 14), 3).for_classes())
+    yield from (ClosedForm(each, partial(textbook.gaussian_posterior, textbook.pooled)) for each in (case, two))
 
 
 _SHARED = Invariances(LDA, samples(), Sample.for_classes, ("posterior", "labels"))

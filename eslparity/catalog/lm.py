@@ -72,7 +72,7 @@ _CODED = Invariances(LM, samples(2), lambda sample: sample.for_regression() | {"
 def _label_swap(source: Source, sample: Sample) -> Agreement:
     """The fit f becomes 1 - f, so the line f = 1/2 and the classifier stay."""
     case = _CODED.case(sample)
-    before, after = ask(source, case), ask(source, case.changed(y=1 - case.inputs["y"]))
+    before, after = ask(source, case, "predicted"), ask(source, case.changed(y=1 - case.inputs["y"]))
     coef = carries_over(before, after, {"coef": lambda b: np.eye(len(b))[0] - b, "predicted": lambda f: 1 - f})
     same = (np.asarray(before.values["predicted"]) > 0.5) == (np.asarray(after.values["predicted"]) < 0.5)
     return worst([coef, true_that(same_class=same)])
@@ -81,7 +81,7 @@ def _label_swap(source: Source, sample: Sample) -> Agreement:
 def _any_two_codes(source: Source, sample: Sample) -> Agreement:
     case = _CODED.case(sample)
     low, gap = sample.extra().runif(2, [-5, 0.5], 5)
-    before, after = ask(source, case), ask(source, case.changed(y=low + gap * case.inputs["y"]))
+    before, after = ask(source, case, "predicted"), ask(source, case.changed(y=low + gap * case.inputs["y"]))
     same = (np.asarray(before.values["predicted"]) > 0.5) == (np.asarray(after.values["predicted"]) > low + gap / 2)
     return worst([carries_over(before, after, {"predicted": lambda f: low + gap * f}), true_that(same_class=same)])
 

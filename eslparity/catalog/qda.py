@@ -28,7 +28,8 @@ def _cases() -> Iterator[Case]:
 
 def _closed_forms() -> Iterator[ClosedForm]:
     case = Case("qda/definition", QDA, Sample(43, (9, 14, 12), 3).for_classes() | {"leave_one_out": True})
-    yield ClosedForm(case, partial(textbook.gaussian_posterior, textbook.separate))
+    two = Case("qda/definition-for-two", QDA, Sample(44, (9, 14), 3).for_classes())
+    yield from (ClosedForm(each, partial(textbook.gaussian_posterior, textbook.separate)) for each in (case, two))
 
 
 _SHARED = Invariances(QDA, samples(), Sample.for_classes, ("posterior", "labels"))

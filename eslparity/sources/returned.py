@@ -192,7 +192,7 @@ def _in_column_order(part: Any) -> Any:
     named = part.squeeze() if isinstance(part, pd.DataFrame) else part
     if not isinstance(named, pd.Series):
         return part
-    return named.iloc[np.argsort([not _INTERCEPT.fullmatch(name) for name in named.index], kind="stable")]
+    return named.iloc[np.argsort([not _INTERCEPT.fullmatch(str(name)) for name in named.index], kind="stable")]
 
 
 def _vector(part: Any, what: str, *sizes: int) -> NDArray[Any]:

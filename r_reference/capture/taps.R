@@ -32,7 +32,7 @@ following$defined <- following$predictors <- list()
 follow_statement <- function(code, statement, uses, assigns) {
   following$first_step <- ledger$steps
   following$whole <- list(uses = uses, assigns = assigns, turn = new_turn(statement))
-  following$calls <- list()
+  following$calls <- following$deciding <- list()
   following$trouble <- NULL
   utils::clrhash(copies$kept)
   # A statement that nests too deeply for us to walk runs as it is.
@@ -82,7 +82,9 @@ finish_following <- function(completed, value, shown) {
   }
   if (!completed) script_frame$turn <- NULL
   unobserved(close_turn(script_frame, globalenv(), if (shown) value else UNKNOWN, if (shown) "print"), keep_trouble)
-  if (!is_ledger_full()) unobserved(catch_up(whole$assigns, whole$uses, whole$turn), keep_trouble)
+  if (!is_ledger_full()) {
+    unobserved(catch_up(whole$assigns, whole$uses, whole$turn, following$deciding), keep_trouble)
+  }
   if (!is.null(following$trouble) && isTRUE(whole$has_model)) {
     is_reported <- completed && is.numeric(value) && length(value) <= MOST_COLUMNS
     add_step("print", whole$turn$first, if (is_reported) value, label = following$trouble, role = "lost")
@@ -206,12 +208,23 @@ tap_statement <- function(code, span) {
     code[[length(code)]] <- gated(gate, tapped, body, span)
   } else if (op == "if") {
     site <- new_site(code[[2L]], span, is_condition = TRUE)
+    for (name in unlist(lapply(as.list(code)[-(1:2)], counted_names))) {
+      following$deciding[[name]] <- union(following$deciding[[name]], all.vars(code[[2L]]))
+    }
     for (i in seq_along(code)[-(1:2)]) code[[i]] <- tap_statement(code[[i]], span)
   } else {
     code <- tap_within(code, span)
     site <- new_site(code, span)
   }
   block(list(tap(site), code), span)
+}
+
+# The variables that a branch sets to a constant, or from their own value alone.
+counted_names <- function(code) {
+  if (head_of(code) == "{") {
+    return(unlist(lapply(as.list(code)[-1L], counted_names)))
+  }
+  if (head_of(code) %in% ASSIGNMENTS && all(all.vars(code[[3L]]) == assigned_name(code))) assigned_name(code)
 }
 
 # Taps the functions that a statement hands to sapply and its kin, and the block that it times or hushes.

@@ -92,7 +92,8 @@ def test_separation_is_not_excused():
     [
         (Lda(), "svm", "like is 'svm'. Use one of: lm, logit"),
         (Lda, "lda", "Pass an instance"),
-        (np.mean, "lm", "has no fit method"),
+        ("lm", "lm", "has no fit method"),
+        (np.mean, "lm", r"an audited function takes \(X, y\)"),
         (Knn(0), "knn", "n_neighbors is 0"),
         (Knn(threading.Lock()), "knn", "cannot be copied"),
     ],

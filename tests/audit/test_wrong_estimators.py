@@ -102,7 +102,11 @@ WRONG = {
     "weighted": ("knn", KNeighborsClassifier(weights="distance"), ["distance-weights"]),
     "manhattan": ("knn", Bare(KNeighborsClassifier(p=1)), ["manhattan-distance"]),
     "scaled": ("knn", make_pipeline(StandardScaler(), KNeighborsClassifier()), ["standardised"]),
-    "skips the nearest": ("knn", variant(Knn, nearest=lambda s, d: np.argsort(d)[:, 1 : s.n_neighbors + 1]), ["skips-nearest"]),
+    "skips the nearest": (
+        "knn",
+        variant(Knn, nearest=lambda s, d: np.argsort(d)[:, 1 : s.n_neighbors + 1]),
+        ["skips-nearest"],
+    ),
     "k made odd": ("knn", variant(Knn, nearest=lambda s, d: np.argsort(d)[:, : s.n_neighbors | 1]), ["wrong-k"]),
     "skips itself": ("knn", variant(Knn, nearest=lambda s, d: Knn.nearest(s, np.where(d == 0, np.inf, d))), []),
 }

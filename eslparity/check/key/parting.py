@@ -8,6 +8,7 @@ hand and took another.
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
+from itertools import islice
 
 import numpy as np
 
@@ -17,6 +18,7 @@ from eslparity.check.numbers.scorings import is_classes, is_recoding
 from eslparity.check.trace.steps import Step, Value
 
 _DEEPEST = 30
+_MOST_TRIED = 50
 
 
 @dataclass(frozen=True)
@@ -63,10 +65,16 @@ class Walk:
             taken = [found for each in inputs if (found := self._taken_instead(ours, *each))]
             ends += taken
             if not inputs:
-                at = user if not ours.inputs and (ours.op == "name" or ours.statement == user.statement) else ours
+                is_given = not ours.inputs and (ours.op == "name" or ours.statement == user.statement)
+                at = user if is_given or (ours.statement != user.statement and self._is_in_the_key(ours)) else ours
                 ends.append(Parting(at, is_a_draw=is_alike and bool(ours.drew and theirs.drew)))
             waiting += [(ours, *each) for each in inputs if not taken]
         return min(ends, key=lambda end: end.at.order, default=Parting(waiting[0][1]))
+
+    def _is_in_the_key(self, ours: Step) -> bool:
+        """If the key works out the same value for another use, the slip is in this use of it."""
+        alike = (each for each in self._theirs.steps if (each.op, each.value.rows) == (ours.op, ours.value.rows))
+        return ours.op != "literal" and any(not self._differ(ours, each) for each in islice(alike, _MOST_TRIED))
 
     def _inputs(self, ours: Step, theirs: Step) -> Iterator[tuple[Step, Step]]:
         own, wanted = self._ours.flow.inputs[ours], self._theirs.flow.inputs[theirs]

@@ -36,7 +36,7 @@ class Attempt:
     @cached_property
     def has_same_rows_drawn(self) -> bool:
         """Of what the scripts draw themselves. What a fitter draws cannot be seen."""
-        ours, theirs = ([draw.value for draw in side if not draw.role and draw.value.cells.size] for side in self.draws)
+        ours, theirs = ([draw.value for draw in side if _is_seen(draw)] for side in self.draws)
         if not ours or not theirs:
             return True
         is_whole = len(ours) == len(theirs) or self.ours.evidence is self.theirs.evidence
@@ -45,7 +45,7 @@ class Attempt:
     @property
     def may_be_chance(self) -> bool:
         ours, theirs = self.draws
-        is_hidden = any(draw.role or not draw.value.cells.size for draw in theirs)
+        is_hidden = not all(map(_is_seen, theirs))
         return bool(ours and theirs) and (is_hidden or not self.has_same_rows_drawn)
 
     @cached_property
@@ -113,6 +113,10 @@ class Attempt:
             if not np.isclose([own, 1 - own], wanted).any() and self.ours.kinds and self.theirs.kinds:
                 found = Difference("cut", f"cut at {own:g}, the key at {wanted:g}", self.ours.step, self.theirs.step)
                 yield replace(found, ours=at or found.ours, theirs=there or found.theirs)
+
+
+def _is_seen(draw: Step) -> bool:
+    return not draw.role and bool(draw.value.cells.size or draw.value.columns)
 
 
 def _scored_rows(result: Result) -> int:

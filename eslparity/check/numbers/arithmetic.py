@@ -30,6 +30,8 @@ FUNCTIONS: dict[str, Callable[[Any], Any]] = {
     "exp": np.exp,
     "log": np.log,
     "plogis": special.expit,
+    "pnorm": special.ndtr,
+    "diag": np.diag,
 }
 COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
     "<": operator.lt,
@@ -117,8 +119,6 @@ def _apply(step: Step, inputs: list[Step], values: Mapping[Step, Value]) -> Valu
         return as_value(np.array([renamed[label] for label in given[0].labels.flat]))
     if op == "table":
         return _table(step.value, *given[:2])
-    if op == "diag":
-        return as_value(np.diag(given[0].cells))
     if op in ("[", "[[", "[<-"):
         return _subscript(step, given[0], [arg and _with(arg, values) for arg in step.args[1:]])
     raise _UnknownError
@@ -177,7 +177,11 @@ class Formula:
     def of(cls, flow: Flow, step: Step, depth: int = 8) -> "Formula":
         source = flow.source(step)
         inputs = flow.inputs[source]
-        is_operation = source.op in OPERATORS or (source.op in FUNCTIONS and len(inputs) == 1)
+        is_operation = (
+            source.op in OPERATORS
+            or (source.op == "pt" and len(inputs) == 2)
+            or (source.op in FUNCTIONS and len(inputs) == 1)
+        )
         if not depth or not is_operation or any(each.value.numbers is None for each in inputs):
             return cls("", leaf=source)
         return cls(source.op, tuple(cls.of(flow, each, depth - 1) for each in inputs))
@@ -186,12 +190,14 @@ class Formula:
     def leaves(self) -> list[Step]:
         return [self.leaf] if self.leaf else [leaf for part in self.parts for leaf in part.leaves]
 
-    def evaluate(self) -> Array:
+    def evaluate(self, retyped: Mapping[float | None, float] | None = None) -> Array:
         if self.leaf:
-            return self.leaf.value.cells.squeeze()
-        values = [part.evaluate() for part in self.parts]
+            return np.asarray((retyped or {}).get(self.leaf.scalar, self.leaf.value.cells.squeeze()))
+        values = [part.evaluate(retyped) for part in self.parts]
         if self.op in FUNCTIONS:
             return np.asarray(FUNCTIONS[self.op](values[0]))
+        if self.op == "pt":
+            return np.asarray(special.stdtr(values[1], values[0]))
         return np.asarray(OPERATORS[self.op](*(values if len(values) == 2 else [0.0, *values])))
 
     def neighbours(self) -> Iterator[tuple[str, "Formula"]]:
@@ -205,12 +211,18 @@ class Formula:
         bracket = "A bracket is in the wrong place"
         if len(self.parts) == 2:
             left, right = self.parts
-            for meant in _MISTYPED[self.op]:
+            for meant in _MISTYPED.get(self.op, ""):
                 yield f"There is a {self.op} where a {meant} belongs", Formula(meant, self.parts)
             if len(right.parts) == 2:
                 yield bracket, Formula(right.op, (Formula(self.op, (left, right.parts[0])), right.parts[1]))
             if left.parts:
                 yield bracket, Formula(left.op, (*left.parts[:-1], Formula(self.op, (left.parts[-1], right))))
+            if len(left.parts) == 2 and len((first := left.parts[0]).parts) == 2:
+                rest = Formula(self.op, (Formula(left.op, (first.parts[1], left.parts[1])), right))
+                yield bracket, Formula(first.op, (first.parts[0], rest))  # a / b - c - d, for a / (b - c - d)
+            if self.op in ("+", "-") and len(right.parts) == 2 and len((power := right.parts[0]).parts) == 2:
+                base = Formula(power.op, (Formula(self.op, (left, power.parts[0])), power.parts[1]))
+                yield bracket, Formula(right.op, (base, right.parts[1]))  # a - b^2 / c, for (a - b)^2 / c
         elif self.parts and len(self.parts[0].parts) == 2:
             inner = self.parts[0]
             yield bracket, Formula(inner.op, (Formula(self.op, inner.parts[:1]), inner.parts[1]))

@@ -206,7 +206,9 @@ class _Sum:
             meant = next(
                 (n for n, column in zip(self._names, expected, strict=True) if _equal(term.column, column)), ""
             )
-            is_known = bool(meant) or (bool(term.factors) and self._identified.issuperset(term.factors))
+            # In `b[3] * x * 2`, for `x^2`, the 2 is no change of units.
+            factors = [each for each in term.factors if not ("^" in name and self._flow.is_typed(each))]
+            is_known = bool(meant) or (bool(factors) and self._identified.issuperset(factors))
             if name == "(Intercept)" and not _equal(term.column, 1.0):
                 if not (is_known or has_ones):
                     raise _NoPredictionError  # a contrast, or a multiple

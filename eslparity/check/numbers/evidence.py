@@ -122,7 +122,15 @@ class Evidence(Trace):
 
     def reproducibility(self, step: Step) -> Reproducibility:
         own = self.draws.reproducibility(step)
+        if own == "doubtful" and self.draws.behind(step)[-1] in self._proved_draws:
+            return "sure"
         return "doubtful" if own == "sure" and self._had_other_draws and self.draws.behind(step) else own
+
+    @cached_property
+    def _proved_draws(self) -> set[Step]:
+        """Those that were the author's too, since a long number that follows from them is quoted rightly."""
+        telling = (each.step for each in self.stated if each.holds and each.figure.digits >= 4)
+        return {draw for step in telling for draw in self.draws.behind(step)}
 
     @cached_property
     def _had_other_draws(self) -> bool:

@@ -41,10 +41,10 @@ class Meanings:
             if self._flow.origins[step] and step.value.numbers is not None and step.value.cells.size:
                 ways: tuple[Callable[[Step], Meaning | None], ...] = (
                     self._direct,
+                    self._own_result,
                     self._gathered,
                     self._derived,
                     self._accumulated,
-                    self._own_result,
                 )
                 self._known[step] = next(filter(None, (way(step) for way in ways)), None)
         return self._known[step]
@@ -136,6 +136,11 @@ class Meanings:
             kinds = {_COMPLEMENTS[kind]: by for kind, by in inner.kinds.items() if kind in _COMPLEMENTS and by == other}
         elif step.op == "/" and inputs[0] is parts[0] and (total := self.unrounded(parts[0])).op == "sum":
             return self._mean_by_hand(total, other)
+        elif step.op == "/" and "spread over folds" in inner.kinds and self.unrounded(parts[0]).op == "sd":
+            folds = self.unrounded(parts[0]).inputs[0].value.cells.size
+            kinds = (
+                {"standard error over folds": 1.0} if np.isclose((other or 0) ** 2, (folds, folds - 1)).any() else {}
+            )
         return replace(inner, kinds=kinds) if kinds else None
 
     def _mean_by_hand(self, total: Step, divisor: float | None) -> Meaning | None:

@@ -219,12 +219,20 @@ class Scorer:
             return None
         if other.value.cells.size == 1 and (guess.value.cells.size > 1 or self._flow.is_typed(other)):
             return None
-        if self._has_met_truth(guess, truth):
+        if self._has_met_truth(guess, truth) or self._is_off_its_scale(guess, other, truth):
             return None
         origin = self._flow.origins[guess]
         if truth is None and self._is_fit_by_hand(guess, other):
             truth = Truth(other.value, True)
         return Scoring(step, guess, other, origin, truth, self._against(guess, other, truth))
+
+    def _is_off_its_scale(self, guess: Step, other: Step, truth: Truth | None) -> bool:
+        """In `y - guess^2` the square is no prediction of y, if the model is one of y itself."""
+        power, y = self._flow.source(guess), other.value.cells.ravel()
+        if power.op != "^" or other.value.kind != "number" or power.inputs[0].value.cells.size != y.size:
+            return False
+        plain, raised = (np.abs(y - step.value.cells.ravel()).mean() for step in (power.inputs[0], power))
+        return _is_equal(truth.value, other.value) if truth else bool(raised > 10 * plain)
 
     def _is_fit_by_hand(self, guess: Step, other: Step) -> bool:
         """Whether these are the fit's own fitted values and responses, however they were come by."""

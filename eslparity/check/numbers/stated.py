@@ -15,7 +15,7 @@ import numpy as np
 from eslparity.arrays import Floats
 from eslparity.check.numbers.flow import Flow
 from eslparity.check.numbers.meanings import Meanings
-from eslparity.check.numbers.printing import is_near
+from eslparity.check.numbers.printing import is_miscopy, is_near
 from eslparity.check.numbers.prose import Figure, Sentence, figures, sentences
 from eslparity.check.numbers.reported import Reported
 from eslparity.check.numbers.subjects import Subjects
@@ -28,16 +28,24 @@ from eslparity.check.trace.steps import Step
 _BEFORE, _AFTER = 12, 4
 """Statements that count as nearby."""
 
+_JUST_BEFORE = 5
+_RIVALS = 8
+"""Printed numbers of its size among which a figure of three digits may still be known by two of them."""
 _LONGEST_OUTPUT = 20_000
 _PRINTED = re.compile(r"(?<![\w.])-?\d+\.?\d*(?:e[-+]?\d+)?")
-_NOT_A_REPORT = re.compile(
-    r"\b(?:was|were|had|before|previous\w*|earlier|original\w*|formerly|changed?|from|lecture|book|text|slides?"
-    r"|solution|expect\w*|should|would|could|might|if|suppose|assum\w*|than|versus|vs|compared?|instead|above|below"
-    r"|over|under|least|most|between|threshold|cut ?off|true|population|theor\w*|by|guess\w*|random|chance|always"
-    r"|na[iï]ve(?! bayes)|baseline|null|when|whenever|among|given|other|another|all|average|typical\w*|var(?:y|ies)"
-    r"|range\w*|up to)\b|[<>?]",
+_OF_ELSEWHERE = re.compile(
+    r"\b(?:was|were|had|before|previous\w*|earlier|original\w*|formerly|changed?|lecture|book|text|slides?|solution"
+    r"|should|would|could|might|if|suppose|assum\w*|instead|threshold|cut ?off|true|population|theor\w*|guess\w*"
+    r"|random(?! forest)|chance|always|na[iï]ve(?! bayes)|baseline|null|var(?:y|ies)|typical\w*)\b|[?]",
     re.I,
 )
+"""The sentence may be about another run, another source or no result at all."""
+_HEDGED = re.compile(
+    r"\b(?:from|expect\w*|than|versus|vs|compared?|above|below|over|under|least|most|between|by|when|whenever|among"
+    r"|given|other|another|all|average|range\w*|up to)\b|[<>]",
+    re.I,
+)
+"""Its number may be a bound, a difference or a part of what it names."""
 _ROUGHLY = re.compile(r"(?:about|approx\w*\.?|around|roughly|nearly|almost|near|close to|~|≈)[\s$*]*$", re.I)
 _LINK = re.compile(r"(?:\b(?:is|are|of|at|to|be|equals?|gives?|gets?|got|has|have|with)\b|[:=,(-]|^)[\s$*`_(]*$", re.I)
 _A_SETTING = re.compile(r"\b(?:k|n|p|d|df|lambda|cost|gamma|alpha|seed|size|x\d*|level)\s*(?:=|of|is)[\s$]*$", re.I)
@@ -83,6 +91,7 @@ class _Reader:
             if step.op in ("print", "<-") and flow.origins[step]:
                 self._shown.setdefault(step.statement, []).append(step)
         self._typed = np.array([step.scalar for step in flow.steps if step.op == "literal" and step.scalar])
+        self._sentences = list(sentences(trace))
         self._output = cache(_numbers_in)
         self._ready = cache(self._at_hand)
 
@@ -94,19 +103,44 @@ class _Reader:
             for step, values, what in self._ready(statement):
                 if (right := _held_by(figure, values)) is not None:
                     return Stated(sentence.line, figure, True, step, right, what)
-        if _NOT_A_REPORT.search(sentence.text) or _A_SETTING.search(figure.before):
+        if _OF_ELSEWHERE.search(sentence.text) or _A_SETTING.search(figure.before):
             return None
         if self._is_elsewhere(figure, before[:1] if is_bare else self._statements, before):
             return None
         candidates = list(self._bare_candidates(before[0]) if is_bare else self._named_candidates(figure, before))
         nearest = [(step, _nearest(figure, values), what) for step, values, what in candidates]
-        if not nearest:
+        if miscopied := self._miscopied(sentence, figure, before):
+            nearest = [miscopied]
+        elif not nearest or _HEDGED.search(sentence.text) or self._is_mental_arithmetic(figure, before):
             return None
         step, right, what = min(nearest, key=lambda each: abs(each[1] - figure.value))
         if _ROUGHLY.search(figure.before) and abs(right - figure.value) <= max(0.03 * abs(right), 1.5 * figure.unit):
             return Stated(sentence.line, figure, True, step, right, what)
         is_alike = 0.2 < abs(figure.value) / (abs(right) or np.inf) < 5
-        return Stated(sentence.line, figure, False, step, right, what) if is_alike else None
+        return Stated(sentence.line, figure, False, step, right, what) if is_alike or miscopied else None
+
+    def _miscopied(
+        self, sentence: Sentence, figure: Figure, before: Sequence[Statement]
+    ) -> tuple[Step, float, str] | None:
+        """A value just printed that is one keystroke from the figure, among too few for that to be chance."""
+        printed = [each for each in before[:_JUST_BEFORE] if each.output.strip()]
+        for count, statement in enumerate(printed, 1):
+            seen = np.unique(np.concatenate([self._output(each) for each in printed[:count]]))
+            for step, values, what in self._ready(statement):
+                for right in _on_its_scale(figure, values):
+                    written = len(f"{abs(right) / (figure.unit or np.inf):.0f}")
+                    rivals = np.sum(np.abs(np.log10(np.abs(_on_its_scale(figure, seen) / right))) < 1)
+                    is_telling = written >= 3 and rivals <= _RIVALS * 10 ** (written - 3)
+                    if is_telling and is_miscopy(right, figure.value, figure.unit):
+                        return None if self._is_quoted(right, figure, sentence) else (step, float(right), what)
+        return None
+
+    def _is_quoted(self, right: float, figure: Figure, sentence: Sentence) -> bool:
+        """If the value is given rightly as well, the figure is about something else."""
+        near = [each for each in self._sentences if abs(each.line - sentence.line) <= _BEFORE]
+        others = (other for each in near for other in figures(each.text) if other.digits >= 3)
+        share = right / 100 if figure.is_percentage else right
+        return any(_held_by(other, np.array([share])) is not None for other in others)
 
     def _at_hand(self, statement: Statement) -> list[tuple[Step, Floats, str]]:
         """What a reader could take from a statement about a model: its values, its output, and a table's rates."""
@@ -120,12 +154,13 @@ class _Reader:
         for step in self._shown.get(statement.statement, ())[-1:]:
             found.append((step, self._output(statement), "value"))
         for step in self._shown.get(statement.statement, ()):
-            for subject in self._subjects.of(self._flow.source(step))[:1] if step.value.r_class == "table" else ():
+            is_seen = step.value.r_class == "table" and (statement.line or 0) <= (step.line or 0) <= statement.last
+            for subject in self._subjects.of(self._flow.source(step))[:1] if is_seen else ():
                 found += [(step, np.asarray(values), kind) for kind, values in subject.known.items()]
         return found
 
     def _is_elsewhere(self, figure: Figure, statements: Sequence[Statement], nearby: Sequence[Statement]) -> bool:
-        """Whether it is a constant of the code, another result, or follows from one by mental arithmetic."""
+        """Whether it is a constant of the code, or another result."""
         if _held_by(figure, self._typed[np.isin(self._typed, (figure.value, figure.value / 100))]) is not None:
             return True
         for statement in statements:
@@ -134,6 +169,9 @@ class _Reader:
                 values.append(self._output(statement))
             if values and _held_by(figure, np.concatenate(values)) is not None:
                 return True
+        return False
+
+    def _is_mental_arithmetic(self, figure: Figure, nearby: Sequence[Statement]) -> bool:
         recent = [values for statement in nearby[:3] for _, values, _ in self._ready(statement) if 0 < len(values) <= 4]
         small = np.concatenate([np.empty(0), *recent])
         derived = [np.sqrt(small), small**2, np.exp(small), *(small * 10.0**power for power in (-6, -3, 3))]
@@ -217,7 +255,10 @@ def _held_by(figure: Figure, values: Floats) -> float | None:
     return float(near[0]) if len(near) else None
 
 
+def _on_its_scale(figure: Figure, values: Floats) -> Floats:
+    return np.where(figure.is_percentage & (np.abs(values) <= 1), 100 * values, values)
+
+
 def _nearest(figure: Figure, values: Floats) -> float:
-    is_share = figure.is_percentage and np.nanmax(np.abs(values)) <= 1
-    scaled = np.nan_to_num(values * (100 if is_share else 1), nan=np.inf)
+    scaled = np.nan_to_num(_on_its_scale(figure, values), nan=np.inf)
     return float(scaled[np.argmin(np.abs(scaled - figure.value))])

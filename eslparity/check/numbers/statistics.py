@@ -1,6 +1,6 @@
 """The statistics of a fit that people work out by hand, from R's own answer for that fit."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 from scipy import special
@@ -13,6 +13,11 @@ from eslparity.check.trace.calls import Fit
 
 LEVELS = (0.95, 0.9, 0.99, 0.8, 0.98, 0.975, 0.85, 0.999)
 _LONGEST = 2_000
+_VARIANCES: dict[str, Callable[[Floats], Floats]] = {
+    "poisson": lambda mean: mean,
+    "binomial": lambda mean: mean * (1 - mean),
+    "Gamma": np.square,
+}
 
 
 def of_fit(fit: Fit) -> Known:
@@ -21,7 +26,11 @@ def of_fit(fit: Fit) -> Known:
     if coef is not None and se is not None and fitted is not None:
         known |= _of_coefficients(fit, coef, se)
         if fit.rows.response is not None and len(fitted) == len(fit.rows.response):
-            known |= _of_least_squares(fit, coef, fitted) if is_least_squares(fit) else _of_likelihood(fit, len(coef))
+            known |= (
+                _of_least_squares(fit, coef, fitted)
+                if is_least_squares(fit)
+                else _of_likelihood(fit, len(coef), fitted)
+            )
     if (sdev := _numbers(fit, "sdev")) is not None:
         shares = sdev**2 / np.sum(sdev**2)
         known |= {"share of variance": shares, "cumulative share of variance": np.cumsum(shares)}
@@ -96,22 +105,43 @@ def _of_least_squares(fit: Fit, coef: Floats, fitted: Floats) -> Known:
         by_variance = [(rss + penalty * size * sigma**2) / n / scale for size in sizes for scale in (1, sigma**2)]
         return np.concatenate([totals, totals / n, by_variance])
 
-    return known | {
-        "R squared": [r_squared, *known["R squared"]],
-        "adjusted R squared": [1 - (1 - r_squared) * np.divide(n - p + len(fit.rows.features), n - p)],
-        "residual standard error": [sigma],
-        "residual variance": [sigma**2],
-        "explained sum of squares": [tss - rss],
-        "total sum of squares": [tss],
-        "F statistic": [np.divide(tss - rss, p - 1) / sigma**2],
-        "log-likelihood": [-misfits[0] / 2],
-        "AIC": criterion(2),
-        "BIC": criterion(np.log(n)),
-        "degrees of freedom": [n - p],
-    }
+    return (
+        known
+        | {
+            "R squared": [r_squared, *known["R squared"]],
+            "adjusted R squared": [1 - (1 - r_squared) * np.divide(n - p + len(fit.rows.features), n - p)],
+            "residual standard error": [sigma],
+            "residual variance": [sigma**2],
+            "explained sum of squares": [tss - rss],
+            "total sum of squares": [tss],
+            "F statistic": [np.divide(tss - rss, p - 1) / sigma**2],
+            "log-likelihood": [-misfits[0] / 2],
+            "AIC": criterion(2),
+            "BIC": criterion(np.log(n)),
+            "degrees of freedom": [n - p],
+        }
+        | _left_out(fit, y - fitted)
+    )
 
 
-def _of_likelihood(fit: Fit, p: int) -> Known:
+def _left_out(fit: Fit, residuals: Floats) -> Known:
+    """Leaving a row out divides its residual by one less its leverage."""
+    leverages = _numbers(fit, "leverages")
+    if leverages is None or len(leverages) != len(residuals):
+        return {}
+    squares = (residuals / (1 - leverages)) ** 2
+    return {"leave-one-out error": [squares.mean()], "PRESS": [squares.sum()]}
+
+
+def _by_pearson(fit: Fit, fitted: Floats, dof: float) -> Known:
+    variance = _VARIANCES.get(str(fit.settings.get("family")).removeprefix("quasi"))
+    if variance is None or fit.rows.response is None or "weights" in fit.settings:
+        return {}
+    total = np.sum((fit.rows.response - fitted) ** 2 / variance(fitted))
+    return {"Pearson statistic": [total], "dispersion": [np.divide(total, dof)]}
+
+
+def _of_likelihood(fit: Fit, p: int, fitted: Floats) -> Known:
     if not {"aic", "deviance", "null_deviance"} <= fit.answer.keys():
         return {}
     aic, deviance, null = (float(fit.answer[name]) for name in ("aic", "deviance", "null_deviance"))
@@ -125,4 +155,4 @@ def _of_likelihood(fit: Fit, p: int) -> Known:
         "explained share of deviance": [1 - deviance / null],
         "deviance per degree of freedom": [np.divide(deviance, n - p)],
         "degrees of freedom": [n - p],
-    }
+    } | _by_pearson(fit, fitted, n - p)

@@ -8,6 +8,7 @@ import numpy as np
 from eslparity.check.numbers.arithmetic import Formula
 from eslparity.check.numbers.flow import Flow
 from eslparity.check.numbers.meanings import Meaning, Meanings
+from eslparity.check.numbers.printing import is_miscopy
 from eslparity.check.numbers.reported import Reported
 from eslparity.check.numbers.scorings import TABLES, Scoring
 from eslparity.check.numbers.subjects import Subject
@@ -81,6 +82,17 @@ def _reading(formula: Formula, table: Scoring) -> str | None:
     return None if _strangers(formula, table) else next(iter(kinds_of(float(formula.evaluate()), _rates(table))), None)
 
 
+def _with_a_count_retyped(formula: Formula, table: Scoring, stranger: float) -> tuple[float, float, str] | None:
+    """The count that is one keystroke from the stranger and makes a rate of the ratio, with that rate."""
+    is_repeated = sum(leaf.scalar == stranger for leaf in formula.leaves) > 1
+    for count in table.known["count of the confusion table"] if len(formula.leaves) > 2 and not is_repeated else ():
+        if is_miscopy(count * 10, stranger * 10, 1):
+            right = float(formula.evaluate({stranger: count}))
+            if kind := next((each for each in kinds_of(right, _rates(table)) if each not in _OF_ALL_ROWS), None):
+                return count, right, kind
+    return None
+
+
 def _judge(reported: Reported, formula: Formula, table: Scoring, has_rate: bool, is_alone: bool) -> TypedRatio | None:
     value, words, rates = float(formula.evaluate()), claim_of(reported), _rates(table)
     kinds, strangers = kinds_of(value, rates), _strangers(formula, table)
@@ -96,6 +108,9 @@ def _judge(reported: Reported, formula: Formula, table: Scoring, has_rate: bool,
         return TypedRatio(reported, table, kind, cause, factor * float(rates[kind][0]))
 
     there = f"the table on line {table.step.line}"
+    if len(strangers) == 1 and (mended := _with_a_count_retyped(formula, table, strangers[0])):
+        count, right, kind = mended
+        return TypedRatio(reported, table, kind, f"{strangers[0]:g} is typed for the {count:g} of {there}.", right)
     if strangers:
         total = table.known["count of the confusion table"][-1]
         is_of_all = any(leaf.scalar == total for leaf in formula.leaves) or (

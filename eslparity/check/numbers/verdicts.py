@@ -1,14 +1,14 @@
 """Holds each reported number against the words that the script gives it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from eslparity.arrays import Floats
 from eslparity.check.numbers import statistics
 from eslparity.check.numbers.arithmetic import FUNCTIONS, OPERATORS, Formula
-from eslparity.check.numbers.flow import CARRIERS, Flow, coefficients_of
+from eslparity.check.numbers.flow import CARRIERS, GATHERERS, Flow, coefficients_of
 from eslparity.check.numbers.meanings import Meaning, Meanings
 from eslparity.check.numbers.reported import Reported
 from eslparity.check.numbers.scorings import is_recoding
@@ -24,35 +24,40 @@ _ALSO: dict[str, tuple[str, ...]] = {
         *("error rate", "MSE", "RMSE", "MAE", "RSS", "number of errors", *_CLASS_ERRORS, _COUNT, "mean residual"),
         *("mean relative error", "median absolute error", "residual standard error", "standard error", "log loss"),
         *("deviance", "unexplained share", "standard deviation of the residuals", "variance of the residuals"),
+        *("standard error over folds", "leave-one-out error"),
         *("standard error of the MSE", "standard error of the error rate", "cross-validated cost", "Brier score"),
     ),
     "error rate": ("number of errors", *_CLASS_ERRORS, _COUNT, "cross-validated cost"),
     "accuracy": ("number correct", "sensitivity", "precision", "balanced accuracy", _COUNT),
     "false positive rate": (_COUNT,),
     "false negative rate": (_COUNT,),
-    "MSE": ("residual variance", "Brier score", "cross-validated cost"),
+    "MSE": ("leave-one-out error", "residual variance", "Brier score", "cross-validated cost"),
     "RMSE": ("residual standard error", "root of the mean MSE"),
     "R squared": ("adjusted R squared", "explained share of deviance"),
     "AUC": ("balanced accuracy",),
     "share of variance": ("cumulative share of variance", "R squared"),
     "RSS": ("deviance",),
+    "leave-one-out error": ("MSE", "RMSE", "error rate", "accuracy", "cross-validated cost", "PRESS"),
 }
 """What else may fairly go by each name."""
 
 _LOOSE = frozenset(("slope", "intercept", "standard error", "interval", "p-value", "odds ratio"))
+_LOOSE |= {"F statistic", "test statistic", "leave-one-out error"}
 """Other things go by these names too, such as the slope of a boundary, so a value that is not the fit's is no slip."""
 
+_MOST_MEMBERS = 5
 _GOALS = (
     *("error rate", "accuracy", "sensitivity", "specificity", "precision", "F1", "MSE", "RMSE", "MAE", "RSS", "AUC"),
     *("R squared", "adjusted R squared", "residual standard error", "standard error", "interval", "F statistic"),
     *("test statistic", "AIC", "BIC", "probability", "share of variance", "residual variance", "Brier score"),
+    *("balanced accuracy", "p-value", "leave-one-out error", "Pearson statistic", "deviance"),
 )
 """A formula that is one slip of the pen from these was meant as one of them."""
 
 _PLAIN = CARRIERS | {*OPERATORS, *FUNCTIONS, "table", "diag", "prop.table", "rowSums", "colSums", "which", "length"}
 _PLAIN |= {"==", "!=", "&", "!", "as.numeric", "call", "$", "c", "resid", "residuals", "fitted", "deviance", "summary"}
 _PLAIN |= {"logLik", "coef", "df.residual", "nobs", "var", "sd", "cor", "cumsum", "crossprod", "AIC", "BIC", "t"}
-_PLAIN |= {"%*%", "solve", "chol2inv"}
+_PLAIN |= {"%*%", "solve", "chol2inv", "|", "pt", "hatvalues"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,22 +88,30 @@ class Verdicts:
 
     def slip_in(self, reported: Reported) -> Slip | None:
         step, words = self._meanings.unrounded(reported.step), claim_of(reported)
-        if step.value.numbers is None or not np.isfinite(step.value.cells).any():
+        if step.value.numbers is None:
             return None
         if meaning := self._meanings.of(step):
             return self._misnamed(reported, words, meaning) if words else None
+        members = self._meanings.members(step) if step.op in GATHERERS else []
+        if members and step not in members:
+            slips = (self.slip_in(replace(reported, step=each)) for each in members[:_MOST_MEMBERS] if each.scalar)
+            return next((slip for slip in slips if slip and not self._meanings.of(slip.at)), None)
+        if not np.isfinite(step.value.cells).any() and not self._is_root_of_a_negative(step):
+            return None
         subjects = self._subjects.of(step)
         if sum(subject.scoring is not None and subject.scoring.other is not None for subject in subjects) > 1:
             return self._misaveraged(step, words)
         if self._is_intermediate(reported.step, words) or any(each.is_qualified for each in reported.words[:1]):
             return None
-        slips = (slip for subject in subjects for slip in self._miscalculated(step, words, subject))
-        return next(slips, None)
+        return next((slip for subject in subjects for slip in self._miscalculated(step, words, subject)), None)
+
+    def _is_root_of_a_negative(self, step: Step) -> bool:
+        return step.op == "sqrt" and bool((step.inputs[0].value.cells < 0).all())
 
     def _misnamed(self, reported: Reported, words: Words, meaning: Meaning) -> Slip | None:
         claim, step = str(words.claim), self._meanings.unrounded(reported.step)
         known = meaning.subject.known if meaning.subject else {}
-        if goes_by(claim, meaning) or "summaries" in meaning.kinds or self._is_intermediate(reported.step, words):
+        if goes_by(claim, meaning) or "summaries" in meaning.kinds or self._is_on_the_way(reported, words):
             return self._misplaced(reported, words, meaning)
         kind, factor = next(iter(meaning.kinds.items()))
         meant = _meant(claim, known) or _counterpart(claim, kind)
@@ -124,6 +137,9 @@ class Verdicts:
         cause = f"What {_as_called(words)} is the {kind} {meaning.about}, which are no test rows."
         return Slip(reported.step, cause, f"test {kind}", None, "Predict and score rows that the fit has not seen.")
 
+    def _is_on_the_way(self, reported: Reported, words: Words) -> bool:
+        return words.source != "label" and self._is_intermediate(reported.step, words)
+
     def _is_intermediate(self, step: Step, words: Words | None) -> bool:
         """Whether the script goes on to make something right of it, as with `mse <- sum(r^2); mse / n`."""
         for later in self._flow.after(step):
@@ -134,15 +150,16 @@ class Verdicts:
         return False
 
     def _miscalculated(self, step: Step, words: Words | None, subject: Subject) -> Iterator[Slip]:
-        if not self._is_plain(step, subject):
-            return
         claim = words.claim if words else None
         meant = _meant(claim, subject.known) if claim else None
         yield from self._by_one_slip(step, subject, [meant] if meant else list(_GOALS))
+        if subject.model and claim == "interval":
+            yield from _off_interval(step, subject)
+        if not self._is_plain(step, subject):
+            return
         yield from self._by_its_divisor(step, subject)
         if subject.model:
             yield from _by_degrees_of_freedom(step, subject)
-            yield from _off_interval(step, subject) if claim == "interval" else ()
         if words and meant and claim not in _LOOSE and not self._builds_on(step, str(claim)):
             right = _right(subject.known, meant, step)
             if right is not None and not _is_convention(meant, step.value.cells.ravel(), right):
@@ -240,6 +257,7 @@ def _meant(claim: str, known: Known) -> str | None:
 def _counterpart(claim: str, kind: str) -> str | None:
     """For a summary over folds, which has no table of right values."""
     opposites = {("accuracy", "error rate"), ("error rate", "accuracy"), ("MSE", "RMSE"), ("RMSE", "MSE")}
+    opposites |= {(mean, "standard error over folds") for mean in ("MSE", "error rate", "accuracy")}
     claim = "error rate" if claim == "error" else claim
     return claim if (claim, kind) in opposites else None
 

@@ -22,6 +22,10 @@ _CLAIMS = {
     "RSS": r"rss|sse|ss res|residual sum of squares|sum of squared? (?:errors|residuals)",
     "residual standard error": r"rse|residual st(?:andar)?d (?:error|deviation)|sigma(?: hat)?(?! (?:hat )?(?:2|sq))",
     "standard error": r"ses?|(?:standard|std) (?:errors?|err)|stderr",
+    "F statistic": r"f ?(?:stat(?:istic)?|value)",
+    "test statistic": r"[tz] ?(?:stat(?:istic)?|val(?:ue)?)s?",
+    "Brier score": r"brier(?: score)?",
+    "leave-one-out error": r"loocv(?: (?:error|estimate))?(?! (?:rate|mse))",
     "AIC": r"aic",
     "BIC": r"bic",
     "interval": r"ci|conf(?:idence)? ?int(?:ervals?)?|intervals?",
@@ -32,7 +36,7 @@ _CLAIMS = {
     "probability": r"prob(?:ability|abilities|s)?|p hat|phat",
     "odds ratio": r"odds ratios?",
     "slope": r"slope",
-    "intercept": r"intercept",
+    "intercept": r"intercept|b(?:eta)? 0(?: hat)?",
     "p-value": r"p ?val(?:ue)?s?",
 }
 _PATTERNS = {claim: re.compile(rf"\b(?:{pattern})\b") for claim, pattern in _CLAIMS.items()}

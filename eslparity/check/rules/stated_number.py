@@ -14,7 +14,7 @@ from collections.abc import Iterator
 
 from eslparity.check.flags import Flag, mistake_if
 from eslparity.check.numbers.evidence import Evidence
-from eslparity.check.numbers.printing import shown
+from eslparity.check.numbers.printing import shares_last_digits, shown
 from eslparity.check.trace.events import Event
 
 CODE = "stated-number"
@@ -26,6 +26,8 @@ def find(evidence: Evidence) -> Iterator[Flag]:
         if stated.holds or reproducibility == "none":
             continue
         figure = stated.figure
+        if shares_last_digits(stated.right, figure.value, figure.unit):
+            reproducibility = "sure"
         right = shown(stated.right, max(figure.digits + 1, 3)) + "%" * figure.is_percentage
         is_beyond_rounding = abs(stated.right - figure.value) > 1.5 * figure.unit
         yield Flag(

@@ -1,0 +1,105 @@
+"""Slips in an author's own arithmetic. Each piece holds «wrong|right»: the one is found on its line, the other not."""
+
+import re
+
+import pytest
+
+SETUP = """fit <- lm(bmi ~ skin + glu, Pima.tr); guess <- predict(fit, Pima.te); y <- Pima.te$bmi; b <- coef(fit)
+logit <- glm(type ~ glu + ped, binomial, Pima.tr); p <- predict(logit, Pima.te, type = "response"); truth <- Pima.te$type
+"""
+SLIPS = {
+    "prediction-by-hand": [
+        "mean((y - with(Pima.te, b[1] + b[2] * skin «-|+» b[3] * glu))^2)",
+        "x <- cbind(1, as.matrix(Pima.te[c(«'glu', 'skin'|'skin', 'glu'»)])); mean((y - x %*% b)^2)",
+        "line <- function(s, g) b[1] + b[«3|2»] * s + b[3] * g\nmean((y - mapply(line, Pima.te$skin, Pima.te$glu))^2)",
+        "w <- coef(logit)\nplogis(w[1] + w[2] «+|*» Pima.te$glu[1] + w[3] * Pima.te$ped[1])",
+    ],
+    "wrong-number": [
+        "mse <- «mean(y - guess)^2|mean((y - guess)^2)»",
+        "«mean(y - guess^2)|mean((y - guess)^2)»",
+        "sqrt(«mean(y - guess^2)|mean((y - guess)^2)»)",
+        "sum((y - guess)^2) / nrow(«Pima.tr|Pima.te»)",
+        "cat('RMSE:', «mean|(function(e) sqrt(mean(e)))»((y - guess)^2))",
+        "r2 <- 1 - sum((y - guess)^2) / sum(«y|(y - mean(y))»^2)",
+        "tab <- table(p > 0.5, truth)\nsensitivity <- tab[2, 2] / sum(tab[«2, |, 2»])",
+        "said <- ifelse(p > 0.5, 'Yes', 'No')\nsprintf('error rate %.1f%%', 100 * mean(said «==|!=» truth))",
+        "tree <- rpart::rpart(type ~ ., Pima.tr)\naccuracy <- mean(predict(tree, Pima.te, 'class') «!=|==» truth)",
+        "Pima.te |> dplyr::mutate(g = guess) |> dplyr::summarise(rmse = sqrt(«sum|mean»((bmi - g)^2)))",
+        "s2 <- sum(resid(fit)^2) / «200|197»; se <- sqrt(diag(s2 * solve(crossprod(model.matrix(fit)))))",
+        "test_mse <- mean(«resid(fit)|(y - guess)»^2)",
+        "errors <- numeric(5); fold <- rep(1:5, 40)\nfor (i in 1:5) {\n  m <- lm(bmi ~ skin, Pima.tr[fold != i, ])\n"
+        "  errors[i] <- mean((Pima.tr$bmi[fold == i] - predict(m, Pima.tr[fold == i, ]))^2)\n}\n"
+        "cv_mse <- sum(errors) / «10|5»",
+    ],
+    "wrong-truth": ["m <- lda(type ~ glu, Pima.te[1:200, ])\nmean(predict(m)$class != «Pima.tr$type|truth[1:200]»)"],
+    "stated-number": [
+        "mean((y - guess)^2)\n# The test MSE is «31.2|32.4».",
+        "mean((y - guess)^2)  # «33.50|32.39»",
+        "mean((y - guess)^2)\n# least squares: «23.39|32.39»",
+    ],
+    "typed-count": ["table(ifelse(p > 0.5, 'Yes', 'No'), truth)\n(205 + «50|59») / 332"],
+    "significance-claim": ["summary(lm(bp ~ age + ped, Pima.tr))\n# age is «not |»significant"],
+    "labels-never-match": ["mean(ifelse(p > 0.5, «'yes', 'no'|'Yes', 'No'») == truth)"],
+    "recycled": ["keep <- Pima.tr$npreg «==|%in%» c(1, 2)\ncoef(lm(bmi ~ skin, Pima.tr[keep, ]))"],
+    "minus-on-mask": ["old <- Pima.tr$age > 30\nrest <- Pima.tr[«-|!»old, ]; coef(lm(bmi ~ skin, rest))"],
+    "power-in-formula": ["coef(lm(bmi ~ age + «age^2|I(age^2)», Pima.tr))"],
+}
+_CHOICE = re.compile("«(.*?)\\|(.*?)»")
+PIECES = {f"{code}-{n}": (code, SETUP + text) for code, texts in SLIPS.items() for n, text in enumerate(texts, 1)}
+
+
+@pytest.fixture(scope="module")
+def results(check_together):
+    sides = {"wrong": r"\1", "right": r"\2"}
+    return check_together(
+        {f"{name}-{side}": _CHOICE.sub(by, text) for name, (_, text) in PIECES.items() for side, by in sides.items()}
+    )
+
+
+@pytest.mark.parametrize("name", PIECES)
+def test_a_slip_is_one_finding_on_its_line(results, name):
+    code, text = PIECES[name]
+    line = 2 + text[: text.index("«")].count("\n")
+    assert [(each.code, each.line, each.severity) for each in results[f"{name}-wrong"].findings] == [
+        (code, line, "mistake")
+    ]
+
+
+@pytest.mark.parametrize("name", PIECES)
+def test_its_twin_is_told_nothing(results, name):
+    twin = results[f"{name}-right"]
+    assert twin.findings == ()
+    assert "wrong" not in {number.status for number in twin.numbers}
+
+
+def test_a_wrong_number_comes_with_the_right_one(results):
+    (wrong,) = (each for each in results["wrong-number-1-wrong"].numbers if each.status == "wrong")
+    right = results["wrong-number-1-right"].numbers[-1]
+    assert (right.status, right.line) == ("confirmed", wrong.line)
+    assert wrong.right == pytest.approx(right.value)
+
+
+def test_a_number_of_no_known_kind_is_not_followed(check_code):
+    result = check_code("fit <- lm(dist ~ speed, cars)\nsum(sin(fitted(fit)))")
+    assert [(each.line, each.status) for each in result.numbers] == [(2, "not-followed")]
+
+
+def test_errors_that_are_counted_under_a_condition_are_not_overlooked(check_code):
+    loop = "for (i in 1:50) if (abs(predict(lm(dist ~ speed, cars[-i, ]), cars[i, ]) - cars$dist[i]) > 9) n <- n + 1"
+    assert [(each.line, each.status) for each in check_code(f"n <- 0\n{loop}\nn / 50").numbers][-1] == (
+        3,
+        "not-followed",
+    )
+
+
+def test_confirmed_numbers_make_a_script_checked_though_no_model_is_recomputed(check_code):
+    result = check_code("tree <- rpart::rpart(dist ~ speed, cars)\nmean((cars$dist - predict(tree, cars))^2)")
+    assert (result.status, result.numbers[-1].status) == ("ok", "confirmed")
+
+
+def test_numbers_quoted_from_the_old_sampler_are_judged_by_it(check_code, run_r):
+    split = "set.seed(2); train <- sample(50, 30); fit <- lm(dist ~ speed, cars, subset = train)"
+    score = "mean((cars$dist - predict(fit, cars))[-train]^2)"
+    then = run_r(f'RNGkind(sample.kind = "Rounding"); {split}; mse <- {score}; RNGkind(sample.kind = "default"); mse')
+    result = check_code(f"{split}\n{score}\n# The test MSE is {then:.2f}.")
+    assert [(each.code, each.severity) for each in result.findings] == [("old-sampler", "note")]
