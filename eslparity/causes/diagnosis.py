@@ -76,7 +76,7 @@ def _of_the_form(case: Case, actual: Values, expected: Values, comparisons: Comp
     if actual.keys() & _ERRORS and (not fit or agreement(fit, expected, comparisons).status == "pass"):
         refits = error_refits(case, expected)
         return next((cause for cause, refit in refits if agreement(actual, refit, comparisons).status == "pass"), None)
-    numbers = np.concatenate([[], *(np.ravel(value) for name, value in actual.items() if name != "labels")])
+    numbers = np.concatenate([[], *(np.ravel(value) for name, value in fit.items() if name != "labels")])
     if (numbers % 1).any() and (numbers == numbers.astype(np.float32)).all() and _gap(actual, expected) < _SINGLE:
         return Cause(("single-precision",), "Every one of these numbers fits in 32 bits.")
     return None

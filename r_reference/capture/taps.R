@@ -135,6 +135,7 @@ close_turn <- function(frame, env, value = UNKNOWN, outcome = NULL) {
     return()
   }
   step <- replay(site$code, scope, if (site$is_condition) UNKNOWN else value)
+  if (site$is_condition) site$step <- step
   if (is.null(outcome) || site$is_condition) step else add_step(outcome, scope$turn$first, step$value, list(step))
 }
 
@@ -209,7 +210,7 @@ tap_statement <- function(code, span) {
   } else if (op == "if") {
     site <- new_site(code[[2L]], span, is_condition = TRUE)
     for (name in unlist(lapply(as.list(code)[-(1:2)], counted_names))) {
-      following$deciding[[name]] <- union(following$deciding[[name]], all.vars(code[[2L]]))
+      following$deciding[[name]] <- c(following$deciding[[name]], site)
     }
     for (i in seq_along(code)[-(1:2)]) code[[i]] <- tap_statement(code[[i]], span)
   } else {

@@ -77,15 +77,15 @@ steps_behind <- function(code, scope) {
 }
 
 # A loop that was not followed to its end has changed these behind our back.
-# What it sets under a condition, as when it counts errors, also comes from the variables in `deciding`.
+# What it sets under a condition, as when it counts errors, also comes from the sites in `deciding`.
 catch_up <- function(assigned, used, turn, deciding) {
-  steps_of <- function(names) unname(Filter(length, mget(names, script_frame$steps, ifnotfound = list(NULL))))
+  inputs <- Filter(length, mget(used, script_frame$steps, ifnotfound = list(NULL)))
   for (name in assigned) {
     value <- get0(name, globalenv(), inherits = FALSE, ifnotfound = UNKNOWN)
     known <- script_frame$steps[[name]]
     is_decided <- is.atomic(value) && name %in% names(deciding)
     if (!is_unknown(value) && (is_decided || !identical(known$value, value))) {
-      earlier <- c(list(known), steps_of(union(used, deciding[[name]])))
+      earlier <- c(list(known), unname(inputs), lapply(deciding[[name]], `[[`, "step"))
       step <- add_step("unseen", turn$first, value, earlier, name, drew = draws_of(turn))
       remember_variable(name, globalenv(), step)
     }

@@ -11,7 +11,7 @@ SLIPS = {
     "prediction-by-hand": [
         "mean((y - with(Pima.te, b[1] + b[2] * skin «-|+» b[3] * glu))^2)",
         "x <- cbind(1, as.matrix(Pima.te[c(«'glu', 'skin'|'skin', 'glu'»)])); mean((y - x %*% b)^2)",
-        "line <- function(s, g) b[1] + b[«3|2»] * s + b[3] * g\nmean((y - mapply(line, Pima.te$skin, Pima.te$glu))^2)",
+        "line <- function(s, g) b[1] + b[2] * s «-|+» b[3] * g\nmean((y - mapply(line, Pima.te$skin, Pima.te$glu))^2)",
         "w <- coef(logit)\nplogis(w[1] + w[2] «+|*» Pima.te$glu[1] + w[3] * Pima.te$ped[1])",
     ],
     "wrong-number": [
@@ -38,7 +38,7 @@ SLIPS = {
         "mean((y - guess)^2)\n# least squares: «23.39|32.39»",
     ],
     "typed-count": ["table(ifelse(p > 0.5, 'Yes', 'No'), truth)\n(205 + «50|59») / 332"],
-    "significance-claim": ["summary(lm(bp ~ age + ped, Pima.tr))\n# age is «not |»significant"],
+    "logistic-bracket": ["e <- predict(logit, Pima.te)\nmean(«1 / 1 + exp(-e)|1 / (1 + exp(-e))»)"],
     "labels-never-match": ["mean(ifelse(p > 0.5, «'yes', 'no'|'Yes', 'No'») == truth)"],
     "recycled": ["keep <- Pima.tr$npreg «==|%in%» c(1, 2)\ncoef(lm(bmi ~ skin, Pima.tr[keep, ]))"],
     "minus-on-mask": ["old <- Pima.tr$age > 30\nrest <- Pima.tr[«-|!»old, ]; coef(lm(bmi ~ skin, rest))"],
@@ -82,6 +82,11 @@ def test_a_wrong_number_comes_with_the_right_one(results):
 def test_a_number_of_no_known_kind_is_not_followed(check_code):
     result = check_code("fit <- lm(dist ~ speed, cars)\nsum(sin(fitted(fit)))")
     assert [(each.line, each.status) for each in result.numbers] == [(2, "not-followed")]
+
+
+def test_a_score_of_predictions_that_could_not_be_followed_is_not_confirmed(check_code):
+    guesses = "mapply(function(s, g) b[1] + b[3] * s + b[3] * g, Pima.te$skin, Pima.te$glu)"
+    assert check_code(f"library(MASS)\n{SETUP}mean((y - {guesses})^2)").numbers[-1].status != "confirmed"
 
 
 def test_errors_that_are_counted_under_a_condition_are_not_overlooked(check_code):

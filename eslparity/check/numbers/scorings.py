@@ -154,6 +154,8 @@ class Scorer:
         truth = self.truth_of(guess) if is_vector(guess) and self._is_guess(guess) and not _is_mask(guess) else None
         if truth is None or truth.value.cells.size != guess.value.cells.size:
             return None
+        if self._is_off_its_scale(guess, replace(guess, value=truth.value), None):
+            return None
         return Scoring(guess, guess, None, self._flow.origins[guess], truth, "truth")
 
     def narrowed(self, scoring: Scoring, pick: Step) -> Scoring | None:

@@ -6,7 +6,9 @@ import numpy as np
 
 from eslparity.check.numbers.consequences import Consequences
 from eslparity.check.numbers.evidence import Evidence
+from eslparity.check.numbers.flow import coefficients_of
 from eslparity.check.numbers.reported import Reported
+from eslparity.check.numbers.scorings import Scoring
 from eslparity.check.numbers.verdicts import claim_of, goes_by
 from eslparity.check.report import Number, NumberStatus
 
@@ -66,7 +68,22 @@ def _verdict(evidence: Evidence, consequences: Consequences, reported: Reported)
         return "wrong", f"{what}{after}", consequences.right_of(reported.step)
     if meaning is None or slip or reported.step in consequences.doubted:
         return "not-followed", "", None
+    if meaning.subject and meaning.subject.scoring and _is_unverified(evidence, meaning.subject.scoring):
+        return "not-followed", f"{kind} of predictions by hand that were not followed", None
     return "confirmed", f"{kind} {meaning.about}", None
+
+
+def _is_unverified(evidence: Evidence, scoring: Scoring) -> bool:
+    """Whether the guesses were made from a fit's coefficients in a way that could not be held against the fit."""
+    fit = scoring.origin.fit
+    coef = coefficients_of(fit) if fit else None
+    if coef is None or scoring.origin.predictions or (scoring.truth and scoring.truth.is_training):
+        return False
+    behind = set(evidence.flow.behind(scoring.guess, lambda step: step.role))
+    has_coefficients = any(
+        step.value.cells.size == len(coef) and np.isin(step.value.cells, coef).all() for step in behind
+    )
+    return has_coefficients and not any(hand.step in behind for hand in evidence.hands)
 
 
 def _plain(value: object) -> float | list[float | None] | None:

@@ -1,7 +1,8 @@
 """R repeats the shorter of two things that should be equally long.
 
 It may be a mask of predictions over labels of another length, the mask of one table over the rows of another, or the
-responses against a whole matrix of predictions. It is a note if no number that follows changes.
+responses against a whole matrix of predictions, or `year == c(2004, 2005)` for `%in%`. It is a note if no number that
+follows changes.
 
 ```r
 risk <- predict(glm(type ~ glu, binomial, Pima.tr), type = "response")
@@ -36,6 +37,19 @@ def find(evidence: Evidence) -> Iterator[Flag]:
             for guess, other in (step.inputs, step.inputs[::-1]):
                 if evidence.flow.origins[guess].predictions and not evidence.flow.origins[other] and is_vector(other):
                     yield from _operands(step, guess, other, evidence)
+            if step.op in EQUALITIES:
+                yield from _choices(step, *step.inputs, evidence=evidence)
+
+
+def _choices(step: Step, column: Step, choices: Step, evidence: Evidence) -> Iterator[Flag]:
+    labels, wanted = column.value.labels.ravel(), choices.value.labels.ravel()
+    if not (1 < len(set(wanted)) == len(wanted) < _SHORTEST <= len(labels) and evidence.flow.is_typed(choices)):
+        return
+    meant = np.isin(labels, wanted) == (step.op == "==")
+    if any(later.role for later in evidence.flow.after(step)) and meant.sum() != np.nansum(step.value.cells):
+        cause = f"The {len(wanted)} values are repeated along the {len(labels):,} rows, each of which meets only one."
+        effect = f"It holds for {np.nansum(step.value.cells):,.0f} rows, where {meant.sum():,} are meant."
+        yield Flag(CODE, "mistake", step, cause, effect, "Use %in%.")
 
 
 def _mask(step: Step, whole: Step, mask: Step, evidence: Evidence) -> Iterator[Flag]:
