@@ -2,6 +2,8 @@
 
 import doctest
 import re
+import shlex
+import shutil
 from pathlib import Path
 
 import pytest
@@ -12,11 +14,12 @@ from eslparity import cli
 
 TOP = Path(__file__).parents[1]
 PAGES = [TOP / "README.md", *sorted((TOP / "docs").glob("*.md"))]
+_BLOCK = re.compile(r"^```(\w*)(?: file=(\S+))?\n(.*?)^```", re.DOTALL | re.MULTILINE)
 
 
 def blocks(page, *languages):
-    found = re.findall(r"^```(\w*)\n(.*?)^```", page.read_text(encoding="utf-8"), re.DOTALL | re.MULTILINE)
-    return [(language, code) for language, code in found if language in languages]
+    found = _BLOCK.findall(page.read_text(encoding="utf-8"))
+    return [(language, code) for language, file, code in found if language in languages and not file]
 
 
 @pytest.mark.parametrize(
@@ -55,11 +58,25 @@ def test_the_api_page_lists_every_public_name():
     assert [name for name in public if not re.search(rf"[`.]{name}\b", page)] == []
 
 
-def test_the_readme_shows_real_output():
-    def skeleton(text):
-        """Digits of agreement vary with the processor."""
-        return [" ".join(re.sub(r"[\d.]+ digits", "digits", line).split()) for line in text.splitlines()]
+def skeleton(text):
+    """Digits of agreement vary with the processor, and so do the last of a long number."""
+    steady = re.sub(r"(\.\d{6})\d+", r"\1", re.sub(r"[\d.]+ digits", "digits", text))
+    return [" ".join(line.split()) for line in steady.splitlines() if line.strip()]
 
-    real = skeleton(CliRunner().invoke(cli.app, ["verify", "--r", "recorded"]).output)
-    shown = skeleton(blocks(TOP / "README.md", "text")[0][1])
-    assert [line for line in shown if line not in [*real, "..."]] == []
+
+@pytest.mark.parametrize("name", ["README.md", "docs/checking-scripts.md", "docs/answer-key.md", "docs/auditing.md"])
+def test_commands_print_what_is_shown(name, r_session, tmp_path, monkeypatch):
+    """A block with `file=` is saved under that name, or as a diff changes it."""
+    monkeypatch.chdir(tmp_path)
+    shutil.copytree(TOP / "docs" / "examples", "docs/examples")
+    for language, file, code in _BLOCK.findall((TOP / name).read_text(encoding="utf-8")):
+        if language == "diff":
+            old, new = (line[1:] for line in code.splitlines())
+            Path(file).write_text(Path(file).read_text().replace(old, new))
+        elif file:
+            Path(file).write_text(code)
+        elif language == "console":
+            command, _, shown = code.partition("\n")
+            real = iter(skeleton(CliRunner().invoke(cli.app, shlex.split(command)[2:]).output))
+            assert shown
+            assert [line for line in skeleton(shown) if line != "..." and line not in real] == []
