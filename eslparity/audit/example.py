@@ -2,11 +2,14 @@
 
 import warnings
 from collections.abc import Callable, Iterator
+from functools import partial
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from eslparity.catalog.audit_cases import with_telling_rows
 from eslparity.causes import held_against, observable
 from eslparity.errors import FitWarning
 from eslparity.methods.registry import model_of
@@ -16,7 +19,7 @@ from eslparity.sources.estimator import is_classification, level_texts, response
 from eslparity.sources.function import Function
 from eslparity.sources.native import Native
 
-_MOST_TRIALS = 150
+_MOST_TRIALS = 100
 
 
 def small_example(source: Function, case: Case, within: float) -> str:
@@ -33,14 +36,10 @@ def small_example(source: Function, case: Case, within: float) -> str:
 
     if not fails(case):
         return ""
-    trials, shrinking = _MOST_TRIALS, True
-    while shrinking and trials > 0:
-        shrinking = False
-        for smaller in _smaller(case):
-            trials -= 1
-            if trials >= 0 and fails(smaller):
-                case, shrinking = smaller, True
-                break
+    for shrink in (_fewer_rows_and_columns, _rounder_training, _fewer_new_rows, _rounder_new_rows):
+        trials = iter(range(_MOST_TRIALS))
+        while smaller := next((each for each, _ in zip(shrink(case), trials, strict=False) if fails(each)), None):
+            case = smaller
     return _written(source, case, within)
 
 
@@ -62,28 +61,46 @@ def _if_well_posed(case: Case) -> Values:
     return {} if model.iterates and np.abs(values["coef"]).max() > 15 else values
 
 
-def _smaller(case: Case) -> Iterator[Case]:
-    inputs = case.inputs
-    x, response = inputs["x"], model_of(case).response
+def _each(case: Case, change: Callable[[Any], Any], *names: str) -> Case:
+    return case.changed(**{name: change(case.inputs[name]) for name in names if name in case.inputs})
 
-    def each(change: Callable[[Any], Any], *names: str) -> Case:
-        return case.changed(**{name: change(inputs[name]) for name in names if name in inputs})
 
-    if len(new := inputs.get("new", ())) > 1:
-        yield from (case.changed(new=half) for half in np.array_split(new, 2))
-    for parts in (2, 4, len(x)) if len(x) > 4 else ():
+def _asked_anew(case: Case) -> Case:
+    """Other training rows move a boundary, and labels differ only near it."""
+    if not is_classification(case) or model_of(case).uses_neighbours or not _if_well_posed(case):
+        return case
+    return with_telling_rows(case.changed(new=case.inputs["new"][:1]))
+
+
+def _fewer_rows_and_columns(case: Case) -> Iterator[Case]:
+    rows, columns = case.inputs["x"].shape
+    for j in range(min(columns, 3)) if columns > case.inputs.get("ncomp", 1) else ():
+        yield _asked_anew(_each(case, partial(np.delete, obj=j, axis=1), "x", "new"))
+    for parts in (2, 4, rows) if rows > 4 else ():
         for part in range(min(parts, 12)):
-            kept = np.arange(len(x)) % parts != part
-            smaller = each(lambda values, kept=kept: values[kept], "x", response)  # type: ignore[misc]
+            smaller = _each(case, itemgetter(np.arange(rows) % parts != part), "x", model_of(case).response)
             if not is_classification(case) or len(np.unique(response_of(smaller))) == len(level_texts(case)):
-                yield smaller
-    if x.shape[1] > inputs.get("ncomp", 1):
-        yield from (each(lambda rows, j=j: np.delete(rows, j, axis=1), "x", "new") for j in range(min(x.shape[1], 3)))  # type: ignore[misc]
+                yield _asked_anew(smaller)
+
+
+def _fewer_new_rows(case: Case) -> Iterator[Case]:
+    if len(new := case.inputs.get("new", ())) > 1:
+        yield from (case.changed(new=half) for half in np.array_split(new, 2))
+
+
+def _rounder(case: Case, *names: str) -> Iterator[Case]:
     for digits in (0, 1, 2, 4):
-        numbers = ("x", "new") if is_classification(case) else ("x", "new", "y")
-        rounded = each(lambda values, digits=digits: np.round(values, digits), *numbers)  # type: ignore[misc]
-        if any(not np.array_equal(rounded.inputs.get(name, 0), inputs.get(name, 0)) for name in numbers):
+        rounded = _each(case, partial(np.round, decimals=digits), *names)
+        if any(not np.array_equal(rounded.inputs.get(name, 0), case.inputs.get(name, 0)) for name in names):
             yield rounded
+
+
+def _rounder_training(case: Case) -> Iterator[Case]:
+    return map(_asked_anew, _rounder(case, "x") if is_classification(case) else _rounder(case, "x", "y"))
+
+
+def _rounder_new_rows(case: Case) -> Iterator[Case]:
+    return _rounder(case, "new")
 
 
 def _written(source: Function, case: Case, within: float) -> str:

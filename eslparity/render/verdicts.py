@@ -40,7 +40,8 @@ def verdict_for(student: Student) -> str:
 
 def coverage(scripts: Sequence[ScriptResult]) -> list[str]:
     """What was checked, and what was not."""
-    sentences = [_numbers(scripts), _models(scripts)]
+    are_ports = all(script.answers and not (script.checks or script.numbers) for script in scripts)
+    sentences = ["Only the key's answers were checked."] if are_ports else [_numbers(scripts), _models(scripts)]
     if (silenced := _totals(scripts, "silenced")[0]) > 0:
         sentences.append(f"{count(silenced, 'finding')} silenced.")
     unchecked = sum(script.status == "nothing checked" for script in scripts)

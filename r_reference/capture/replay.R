@@ -196,6 +196,10 @@ replay_assignment <- function(code, scope, actual) {
   home <- if (head_of(code) == "<<-") home_of(name, parent.env(scope$env)) else scope$env
   if (is.name(target)) actual <- get0(name, home, inherits = FALSE, ifnotfound = UNKNOWN)
   right <- replay(code[[3L]], scope, actual)
+  condition <- scope$turn$site$condition$step
+  if (!is.null(condition) && is.character(code[[3L]])) { # a label that was chosen, as by ifelse()
+    right <- add_step("if", scope$turn$first, right$value, list(condition, right))
+  }
   assigned <- whole <- add_step("<-", scope$turn$first, right$value, list(right), label_of(target))
   # `d$x[i] <- v` makes a new d$x, and from that a new d.
   while (is.call(target) && length(target) > 1L) {

@@ -190,14 +190,15 @@ results_within <- function(code, turn) {
   structure(steps, names = rep(".result", length(steps)))
 }
 
-tap_statement <- function(code, span) {
+# `condition` is the site of the `if` under which the statement stands.
+tap_statement <- function(code, span, condition = NULL) {
   op <- head_of(code)
   if (op == "{") {
     sources <- attr(code, "srcref")
     for (i in seq_along(code)[-1L]) {
       source <- sources[[i]]
       inner <- if (is.null(source)) span else list(first = source[1L], last = source[3L], span = source)
-      code[[i]] <- tap_statement(code[[i]], inner)
+      code[[i]] <- tap_statement(code[[i]], inner, condition)
     }
     return(code)
   }
@@ -212,10 +213,11 @@ tap_statement <- function(code, span) {
     for (name in unlist(lapply(as.list(code)[-(1:2)], counted_names))) {
       following$deciding[[name]] <- c(following$deciding[[name]], site)
     }
-    for (i in seq_along(code)[-(1:2)]) code[[i]] <- tap_statement(code[[i]], span)
+    for (i in seq_along(code)[-(1:2)]) code[[i]] <- tap_statement(code[[i]], span, site)
   } else {
     code <- tap_within(code, span)
     site <- new_site(code, span)
+    site$condition <- condition
   }
   block(list(tap(site), code), span)
 }

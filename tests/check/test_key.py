@@ -64,7 +64,9 @@ def graded(r_session, tmp_path_factory):
     for name, text in texts.items():
         (folder / f"{name}.R").write_text(text)
     key, *paths = (folder / f"{name}.R" for name in texts)
-    return dict(zip((path.stem for path in paths), check_scripts(paths, Settings(), key=key, jobs=2).scripts))
+    return dict(
+        zip((path.stem for path in paths), check_scripts(paths, Settings(), key=key, jobs=2).scripts, strict=True)
+    )
 
 
 def standings(result):

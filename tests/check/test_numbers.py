@@ -5,7 +5,7 @@ import re
 import pytest
 
 SETUP = """fit <- lm(bmi ~ skin + glu, Pima.tr); guess <- predict(fit, Pima.te); y <- Pima.te$bmi; b <- coef(fit)
-logit <- glm(type ~ glu + ped, binomial, Pima.tr); p <- predict(logit, Pima.te, type = "response"); truth <- Pima.te$type
+logit <- glm(type ~ glu + ped, binomial, Pima.tr); p <- predict(logit, Pima.te, type = "r"); truth <- Pima.te$type
 """
 SLIPS = {
     "prediction-by-hand": [
@@ -31,16 +31,31 @@ SLIPS = {
         "  errors[i] <- mean((Pima.tr$bmi[fold == i] - predict(m, Pima.tr[fold == i, ]))^2)\n}\n"
         "cv_mse <- sum(errors) / «10|5»",
     ],
+    "earlier-model-scored": [
+        "loss <- 0\nfor (i in 1:30) {\n  refit <- lm(bmi ~ skin + glu, Pima.tr[-i, ])\n"
+        "  loss[i] <- Pima.tr$bmi[i] - predict(«fit|refit», Pima.tr[i, ])\n}"
+    ],
+    "train-test-overlap": [
+        "m <- lda(type ~ glu + bmi, Pima.te[1:200, ])\ntest <- Pima.te[«200|201»:332, ]; said <- predict(m, test)"
+    ],
+    "stated-ratio": ["table(p > 0.5, truth)\n# the error rate is 68/«532|332»", "# (205 + 59)/332 = «75.9|79.5»%"],
     "wrong-truth": ["m <- lda(type ~ glu, Pima.te[1:200, ])\nmean(predict(m)$class != «Pima.tr$type|truth[1:200]»)"],
     "stated-number": [
         "mean((y - guess)^2)\n# The test MSE is «31.2|32.4».",
+        "mean((y - guess)^2)\n'The test MSE is «35.4|32.4».'",
         "mean((y - guess)^2)  # «33.50|32.39»",
         "mean((y - guess)^2)\n# least squares: «23.39|32.39»",
     ],
     "typed-count": ["table(ifelse(p > 0.5, 'Yes', 'No'), truth)\n(205 + «50|59») / 332"],
     "logistic-bracket": ["e <- predict(logit, Pima.te)\nmean(«1 / 1 + exp(-e)|1 / (1 + exp(-e))»)"],
-    "labels-never-match": ["mean(ifelse(p > 0.5, «'yes', 'no'|'Yes', 'No'») == truth)"],
-    "recycled": ["keep <- Pima.tr$npreg «==|%in%» c(1, 2)\ncoef(lm(bmi ~ skin, Pima.tr[keep, ]))"],
+    "labels-never-match": [
+        "mean(ifelse(p > 0.5, «'yes', 'no'|'Yes', 'No'») == truth)",
+        "«(p[1] > 0.5)|ifelse(p[1] > 0.5, 'Yes', 'No')» == truth[1]",
+    ],
+    "recycled": [
+        "said <- ifelse(p > 0.5, 'Yes', 'No')\nmean(said != «Pima.te[-1]|Pima.te$type»)",
+        "keep <- Pima.tr$npreg «==|%in%» c(1, 2)\ncoef(lm(bmi ~ skin, Pima.tr[keep, ]))",
+    ],
     "minus-on-mask": ["old <- Pima.tr$age > 30\nrest <- Pima.tr[«-|!»old, ]; coef(lm(bmi ~ skin, rest))"],
     "power-in-formula": ["coef(lm(bmi ~ age + «age^2|I(age^2)», Pima.tr))"],
 }
@@ -70,6 +85,14 @@ def test_its_twin_is_told_nothing(results, name):
     twin = results[f"{name}-right"]
     assert twin.findings == ()
     assert "wrong" not in {number.status for number in twin.numbers}
+
+
+def test_labels_that_are_chosen_by_if_and_else_are_followed(check_code):
+    chosen = "if (predict(logit, Pima.te[i, ]) > 0) said <- 'Yes' else said <- 'No'"
+    result = check_code(
+        f"library(MASS)\n{SETUP}hit <- NA; for (i in 1:9) {{\n{chosen}\nhit[i] <- said == truth[i] }}\nmean(hit)"
+    )
+    assert (result.numbers[-1].line, result.numbers[-1].status) == (7, "confirmed")
 
 
 def test_a_wrong_number_comes_with_the_right_one(results):

@@ -78,7 +78,7 @@ def folder(r_session, tmp_path_factory):
 def ported(folder):
     paths = sorted(path for path in folder.iterdir() if path.suffix != ".R")
     results = check_scripts(paths, Settings(), key=folder / "lab.R", jobs=2).scripts
-    return dict(zip((path.stem for path in paths), results))
+    return dict(zip((path.stem for path in paths), results, strict=True))
 
 
 @pytest.mark.parametrize("name", ["port", "cells"])

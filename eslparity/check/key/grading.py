@@ -8,7 +8,7 @@ import numpy as np
 from eslparity.check.flags import Flag
 from eslparity.check.key.answers import Answer, Graded
 from eslparity.check.key.fits import fit_difference
-from eslparity.check.key.matching import found_among
+from eslparity.check.key.matching import found_among, on_its_scale
 from eslparity.check.key.pairing import Alignment, Pair, pair_up
 from eslparity.check.key.parting import Parting, Walk
 from eslparity.check.key.results import Result, answers_among, results_of
@@ -87,7 +87,7 @@ def _elsewhere(blank: Graded, wanted: Result, results: Sequence[Result]) -> Grad
 
 def _judged(blank: Graded, pair: Pair, mistake_behind: Callable[[Step], Flag | None]) -> Verdict:
     walk, found = Walk(pair), pair.difference
-    graded = replace(blank, status="differs", value=pair.ours.text, line=pair.ours.line)
+    graded = replace(blank, status="differs", value=on_its_scale(pair.theirs, pair.ours), line=pair.ours.line)
     parting = walk.from_the_results()
     is_chance = pair.may_be_chance and (parting.is_a_draw or not pair.alignment.has_same_stream)
     mistake = next(filter(None, map(mistake_behind, pair.ours.steps)), None)

@@ -7,6 +7,7 @@ import numpy as np
 from eslparity.arrays import Floats
 from eslparity.check.key.fits import family_of
 from eslparity.check.key.results import Result
+from eslparity.check.numbers.printing import shown
 from eslparity.check.numbers.summaries import SHARES
 from eslparity.check.trace.steps import Value
 from eslparity.parity.tolerance import ALL_DIGITS
@@ -54,6 +55,17 @@ def found_among(answer: Result, results: Sequence[Result], digits: float) -> tup
         if len(wanted) and is_telling and (found.max(axis=1) > -1).all():
             return holders[owners[found[0].argmax()]], float(found.max(axis=1).min())
     return None
+
+
+def on_its_scale(answer: Result, result: Result) -> str:
+    """The result's value, with an accuracy in per cent as an error rate, say, if that is what the answer is."""
+    wanted, have = (each.meaning.kinds if each.meaning else {} for each in (answer, result))
+    kind = next(iter(answer.kinds), "")
+    opposite = next((each for pair in COMPLEMENTS if kind in pair for each in pair - {kind}), "")
+    if kind not in SHARES or not have.keys() & {kind, opposite}:
+        return result.text
+    shares = result.cells / have[kind] if kind in have else 1 - result.cells / have[opposite]
+    return shown(wanted[kind] * shares)
 
 
 def _may_be(answer: Result, result: Result) -> bool:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from eslparity.check.numbers.words import split_comment
 from eslparity.check.trace import Trace
+from eslparity.check.trace.statements import Statement
 
 _NUMBER = re.compile(
     r"(?<![\w.,/^])(?P<sign>(?<![\w)%-])-)?(?P<digits>\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d+(?:\.\d+)?|\.\d+)"
@@ -39,12 +40,20 @@ class Figure:
 
 
 def sentences(trace: Trace) -> Iterator[Sentence]:
+    texts = (each for each in trace.all(Statement) if is_bare_text(each, trace))
+    prose = {*trace.prose, *(line for each in texts for line in range(each.line or 0, each.last + 1))}
     for number, line in enumerate(trace.lines, 1):
-        code, text = ("", line) if number in trace.prose else split_comment(line)
+        code, text = ("", line.strip("\"' ")) if number in prose else split_comment(line)
         is_comment = number in trace.code and not _LOOKS_LIKE_CODE.search(text)
-        if is_comment or number in trace.prose:
+        if is_comment or number in prose:
             for sentence in filter(None, _SENTENCE_END.split(_NOT_SAID.sub(" ", text).strip())):
                 yield Sentence(number, sentence, bool(code))
+
+
+def is_bare_text(statement: Statement, trace: Trace) -> bool:
+    """Whether it is only a quoted text, which some people write for a comment."""
+    first, last = trace.text(statement.line).strip(), trace.text(statement.last).strip()
+    return not statement.uses and not statement.inline and first[:1] == last[-1:] in ('"', "'")
 
 
 def figures(text: str) -> Iterator[Figure]:

@@ -16,7 +16,7 @@ from eslparity.arrays import Floats
 from eslparity.check.numbers.flow import Flow
 from eslparity.check.numbers.meanings import Meanings
 from eslparity.check.numbers.printing import is_miscopy, is_near
-from eslparity.check.numbers.prose import Figure, Sentence, figures, sentences
+from eslparity.check.numbers.prose import Figure, Sentence, figures, is_bare_text, sentences
 from eslparity.check.numbers.reported import Reported
 from eslparity.check.numbers.subjects import Subjects
 from eslparity.check.numbers.verdicts import claim_of, goes_by
@@ -81,7 +81,7 @@ class _Reader:
         self, trace: Trace, flow: Flow, reported: Sequence[Reported], subjects: Subjects, meanings: Meanings
     ) -> None:
         self._flow, self._subjects, self._meanings = flow, subjects, meanings
-        self._statements = trace.all(Statement)
+        self._statements = [each for each in trace.all(Statement) if not is_bare_text(each, trace)]
         self._by_line = sorted(self._statements, key=lambda statement: statement.line or 0)
         self._reported: dict[int, list[Reported]] = {}
         self._shown: dict[int, list[Step]] = {}
@@ -124,6 +124,7 @@ class _Reader:
     ) -> tuple[Step, float, str] | None:
         """A value just printed that is one keystroke from the figure, among too few for that to be chance."""
         printed = [each for each in before[:_JUST_BEFORE] if each.output.strip()]
+        printed = printed if re.search(r"[^\W\d]{2}", sentence.text) else printed[:1]  # output that was pasted in
         for count, statement in enumerate(printed, 1):
             seen = np.unique(np.concatenate([self._output(each) for each in printed[:count]]))
             for step, values, what in self._ready(statement):

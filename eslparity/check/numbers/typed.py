@@ -1,5 +1,7 @@
 """Ratios that are typed from the counts of a confusion table, such as `(35 + 106) / 252`."""
 
+import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -49,11 +51,19 @@ def find_typed(
             _reading(ratios[other], table) in ("accuracy", "error rate") for other in siblings
         )
         is_near = each.step.statement - table.step.statement <= _NEAR + siblings.index(each)
-        verdict = _judge(each, formula, table, has_rate, len(siblings) == 1) if is_near else None
+        is_of_this_run = not _strangers(formula, table) or not _is_one_of_a_series(each, [ratios[s] for s in siblings])
+        verdict = _judge(each, formula, table, has_rate, len(siblings) == 1) if is_near and is_of_this_run else None
         fitting = next((other for other in earlier if _reading(formula, other)), None)
         if verdict is None and fitting:
             verdict = TypedRatio(each, fitting, str(_reading(formula, fitting)))
         yield from filter(None, [verdict])
+
+
+def _is_one_of_a_series(reported: Reported, siblings: Sequence[Formula]) -> bool:
+    """Ratios with one denominator, or with `k = 3` beside them, record other runs of the code above."""
+    has_setting = any(re.search(r"[A-Za-z] ?= ?\d", each.text) for each in reported.words if each.source != "name")
+    lasts = Counter(formula.leaves[-1].scalar for formula in siblings if len(formula.leaves) > 2)
+    return has_setting or max(lasts.values(), default=0) >= _NEAR
 
 
 def _rated(meaning: Meaning | None) -> Subject | None:

@@ -5,7 +5,7 @@
 september <- subset(airquality, Month = 9)
 ```
 
-It is a note if the argument that was meant would change nothing.
+It is a note if the argument that was meant would change nothing, and is then given once.
 """
 
 from collections.abc import Iterator
@@ -18,8 +18,13 @@ CODE = "argument-ignored"
 
 
 def find(trace: Trace) -> Iterator[Flag]:
+    harmless: set[tuple[str, str]] = set()
     for argument in trace.all(IgnoredArgument):
         matters = argument.matters
+        if matters is False and (argument.callee, argument.name) in harmless:
+            continue
+        if matters is False:
+            harmless.add((argument.callee, argument.name))
         effect, fix = _advice(argument)
         if not matters:
             effect = "Whether that changes the result is not known." if matters is None else "Nothing changes."

@@ -1,7 +1,7 @@
 """A new model is fitted, and then the one before it is scored again in its place.
 
 The new model must never be scored in that way. Either the old score is repeated exactly, or the new fit is not used
-at all.
+at all, as when a loop refits under one name and predicts with another.
 
 ```r
 one <- qda(type ~ bp, Pima.tr)
@@ -11,6 +11,8 @@ mean(predict(one, Pima.te)$class != Pima.te$type)
 ```
 """
 
+import re
+from collections import defaultdict
 from collections.abc import Iterator
 
 import numpy as np
@@ -51,6 +53,28 @@ def find(evidence: Evidence) -> Iterator[Flag]:
             before = [each for each in scorings if each.origin.model is old and each.step.order < new.step.order]
             if before and _is_neglected(new, scoring, before, evidence):
                 yield _flag(scoring, old, new, evidence)
+    yield from _in_loops(models, evidence)
+
+
+def _in_loops(models: list[Model], evidence: Evidence) -> Iterator[Flag]:
+    """Each pass fits a model that nothing reads, and then predicts with one from before the loop."""
+    flow = evidence.flow
+    passes: dict[tuple[int, int | None], list[Model]] = defaultdict(list)
+    for model in models:
+        passes[model.step.statement, model.step.line].append(model)
+    for (statement, line), (first, *later) in passes.items():
+        if len(later) < 2 or any(step.op != "<-" for step in list(flow.after(later[0].step))[1:]):
+            continue
+        between = evidence.steps[first.step.order : later[0].step.order]
+        names = {step.label for step in flow.after(first.step) if step.op == "<-"}
+        text = " ".join(map(evidence.text, range((line or 0) + 1, evidence.all(Statement)[statement].last + 1)))
+        is_read = not names or names & set(re.findall(r"[\w.]+", text))
+        for step in between if not is_read else ():
+            old = flow.origins[step].model
+            if step.role == "predict" and old and old.step.statement < statement:
+                cause = f"This predicts with {name_model(old)}, and each pass's fit on line {line} is never used."
+                spoils = [each for each in evidence.steps_of(step) if each.role == "predict"]
+                yield Flag(CODE, "mistake", step, cause, "", f"Use the model of line {line} here.", spoils=spoils)
 
 
 def _has_responses(model: Model) -> bool:

@@ -19,6 +19,7 @@ from eslparity.check.numbers.arithmetic import as_value
 from eslparity.check.numbers.evidence import Evidence
 from eslparity.check.numbers.rescoring import Mended
 from eslparity.check.numbers.scorings import EQUALITIES, Scoring, comparable, is_classes
+from eslparity.check.trace.steps import Value
 
 CODE = "labels-never-match"
 
@@ -29,9 +30,13 @@ _MOST_PAIRED = 5
 def find(evidence: Evidence) -> Iterator[Flag]:
     for scoring in evidence.scorings:
         step, other = scoring.step, scoring.other
-        if step.op in EQUALITIES and scoring.is_sound and other and other.value.cells.size >= _FEWEST_ROWS:
+        if step.op in EQUALITIES and scoring.is_sound and other and _shows_its_classes(other.value):
             for cause, fix, mended in _examine(scoring):
                 yield Flag(CODE, "mistake", step, cause, "", fix, mended=mended, unless_spoiled=step)
+
+
+def _shows_its_classes(truth: Value) -> bool:
+    return truth.cells.size >= _FEWEST_ROWS or truth.kind == "factor"
 
 
 def _examine(scoring: Scoring) -> Iterator[tuple[str, str, Mended]]:
@@ -41,6 +46,7 @@ def _examine(scoring: Scoring) -> Iterator[tuple[str, str, Mended]]:
         return
     ours, theirs = comparable(guess, truth)
     own, classes = (sorted(set(labels.tolist()) - {"NA"}) for labels in (ours, theirs))
+    classes = classes if len(theirs) >= _FEWEST_ROWS else sorted(truth.levels)
     if not is_classes(guess):
         if guess.kind == "number" and np.mean(ours == theirs) < 0.02 and len(classes) <= _MOST_PAIRED:
             yield "These predictions are numbers on a scale, and no classes.", "Cut them into classes first.", {}

@@ -84,4 +84,5 @@ def _flag(hands: list[HandPrediction], evidence: Evidence, cause: str, fix: str,
     used, right = shown_apart(hands[0].used[:3], hands[0].right[:3])
     is_reported = any(evidence.flow.source(each.step) is hands[0].step for each in evidence.reported)
     effect = "" if is_reported else f"Its first values are {used}, and the fit's are {right}."
-    return Flag(CODE, "mistake" if is_proved else "note", hands[0].step, cause, effect, fix, mended=mended)
+    at = hands[0].step
+    return Flag(CODE, "mistake" if is_proved else "note", at, cause, effect, fix, mended=mended, unless_spoiled=at)

@@ -1,8 +1,8 @@
 """R repeats the shorter of two things that should be equally long.
 
 It may be a mask of predictions over labels of another length, the mask of one table over the rows of another, or the
-responses against a whole matrix of predictions, or `year == c(2004, 2005)` for `%in%`. It is a note if no number that
-follows changes.
+responses against a whole matrix of predictions, predictions against a whole data frame, or `year == c(2004, 2005)` for
+`%in%`. It is a note if no number that follows changes.
 
 ```r
 risk <- predict(glm(type ~ glu, binomial, Pima.tr), type = "response")
@@ -37,8 +37,17 @@ def find(evidence: Evidence) -> Iterator[Flag]:
             for guess, other in (step.inputs, step.inputs[::-1]):
                 if evidence.flow.origins[guess].predictions and not evidence.flow.origins[other] and is_vector(other):
                     yield from _operands(step, guess, other, evidence)
+                elif evidence.flow.origins[guess].predictions and step.op in EQUALITIES:
+                    yield from _against_a_table(step, guess, other, evidence)
             if step.op in EQUALITIES:
                 yield from _choices(step, *step.inputs, evidence=evidence)
+
+
+def _against_a_table(step: Step, guess: Step, other: Step, evidence: Evidence) -> Iterator[Flag]:
+    columns = len(other.value.column_names) if other.value.kind == "frame" else 0
+    if columns > 1 and is_vector(guess) and guess.value.rows >= _SHORTEST and not evidence.flow.origins[other]:
+        cause = f"The predictions are compared with all {columns} columns of a data frame."
+        yield Flag(CODE, "mistake", step, cause, "", "Pick the response, as in d$y[-train].", unless_spoiled=step)
 
 
 def _choices(step: Step, column: Step, choices: Step, evidence: Evidence) -> Iterator[Flag]:

@@ -105,7 +105,7 @@ def _measured(fit: Fit, leaks: dict[int, str], evidence: Evidence) -> Flag:
         return Flag(CODE, "mistake", fit, cause, "", fix, mended=_mended(fit, without, evidence), is_settled=True)
     is_number = without.dtype.kind == "f"
     changed = np.sum(~np.isclose(given, without) if is_number else given != without)
-    effect = "" if is_number else f"Without {them}: {labels_change(changed, len(without))}"
+    effect = "" if is_number else f"{labels_change(changed, len(without))[:-1]} without {them}."
     mended = _mended(fit, without, evidence)
     if not mended and (errors := _errors(fit, test, given, without)):
         score = f"{'training' if test is fit.rows else 'test'} {'MSE' if is_number else 'error'}"

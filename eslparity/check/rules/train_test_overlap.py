@@ -58,8 +58,8 @@ def find(trace: Evidence) -> Iterator[Flag]:
                 "mistake",
                 first.prediction,
                 "The test rows are not new to the model.",
-                f"{first.shared:,} of {count(len(first.prediction.test.X), 'test row')} were used to fit,"
-                " so the test error is too optimistic.",
+                f"{first.shared:,} of {count(len(first.prediction.test.X), 'test row')}"
+                f" {'was' if first.shared == 1 else 'were'} used to fit, so the test error is too optimistic.",
                 "Split once, as in d[train, ] and d[-train, ] (or !train for a logical), and fit to the first.",
                 unless_spoiled=next(iter(trace.steps_of(first.prediction)), None),
             )
@@ -130,6 +130,8 @@ def _overlap(prediction: Prediction) -> _Overlap | None:
         if twins and all(ours == theirs for ours, theirs in twins):
             observed = Counter(named.values())
             chance = np.prod([observed[key] / len(named) for key in {key for _, key in twins}])
+            # A name from a larger table, on a row like no other, is proof by itself: 1:320 and 320:n share row 320.
+            chance *= not (with_response and _is_subset(test) and any(observed[key] == 1 for _, key in twins))
             return _Overlap(prediction, len(twins), float(chance), covers)
     # Names were lost or renumbered, so values must do.
     if not with_response and not _can_tell_rows_apart(fit):

@@ -1,7 +1,7 @@
 """Predictions are held against something other than the responses of their own rows.
 
 These may be the responses of other rows, which R recycles if the lengths differ, a predictor, or the response on
-another scale than the model's.
+another scale than the model's. Or the "predictions" are the fit's `$y`, which is the response itself.
 
 ```r
 guess <- class::knn(Pima.tr[1:7], Pima.te[1:7], Pima.tr$type, k = 9)
@@ -9,6 +9,7 @@ mean(guess != Pima.tr$type)
 ```
 """
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 from eslparity.check.flags import Flag, count
@@ -16,26 +17,35 @@ from eslparity.check.numbers.evidence import Evidence
 from eslparity.check.numbers.rescoring import rescored
 from eslparity.check.numbers.scorings import Scoring, is_recoding
 from eslparity.check.numbers.verdicts import claim_of
+from eslparity.check.trace.steps import Step, Value
 
 CODE = "wrong-truth"
 
+_CASTS = ("as.integer", "as.numeric", "as.character", "<-")
 _SCORES = ("error", "error rate", "accuracy", "MSE", "RMSE", "MAE", "RSS", "R squared")
 
 
 def find(evidence: Evidence) -> Iterator[Flag]:
+    """A table and an error rate of the same guesses have one cause."""
+    alike: dict[Step, list[tuple[Scoring, str]]] = defaultdict(list)
     for scoring in evidence.scorings:
-        if not scoring.is_sound and (cause := _cause(scoring, evidence)):
-            mended = rescored(scoring, truth=scoring.responses) if scoring.responses else {}
-            yield Flag(
-                CODE,
-                "mistake",
-                scoring.step,
-                cause,
-                "",
-                "Compare with the responses of the rows that were predicted.",
-                mended=mended,
-                unless_spoiled=scoring.step,
-            )
+        if cause := _is_no_prediction(scoring, evidence) or (not scoring.is_sound and _cause(scoring, evidence)):
+            alike[evidence.flow.source(scoring.guess)].append((scoring, cause))
+    for found in alike.values():
+        (first, cause), mended = found[0], dict[Step, Value]()
+        for scoring, _ in found:
+            mended |= rescored(scoring, truth=scoring.responses) if scoring.responses and not scoring.is_sound else {}
+        fix = "Compare what predict() gives with the responses of the same rows."
+        spoils = [scoring.step for scoring, _ in found]
+        yield Flag(CODE, "mistake", first.step, cause, "", fix, mended, spoils, unless_spoiled=first.step)
+
+
+def _is_no_prediction(scoring: Scoring, evidence: Evidence) -> str | None:
+    picks = evidence.flow.behind(scoring.guess, lambda step: step.op not in _CASTS)
+    is_response = any(step.op == "$" and step.label == "y" and step.inputs[0].fit for step in picks)
+    if is_response and scoring.against == "truth" and _is_called_a_score(scoring, evidence):
+        return "The fit's $y holds the responses that it was given, and no predictions."
+    return None
 
 
 def _cause(scoring: Scoring, evidence: Evidence) -> str | None:

@@ -1,0 +1,70 @@
+"""A comment or the prose works out a rate from counts, and gets it wrong.
+
+Either the ratio is not the result that it gives, or the errors or hits of the table just above are divided by another
+number than that of its rows. The second is a note where the author's random draws may have differed.
+
+```r
+table(predict(lda(type ~ glu + age, Pima.tr), Pima.te)$class, Pima.te$type)
+# The error rate is 80/532.
+```
+"""
+
+import re
+from collections.abc import Iterator
+
+from eslparity.check.flags import Flag, mistake_if
+from eslparity.check.numbers.evidence import Evidence
+from eslparity.check.numbers.printing import shown
+from eslparity.check.numbers.prose import Sentence, figures
+from eslparity.check.numbers.scorings import TABLES, Scoring
+from eslparity.check.numbers.words import Words
+from eslparity.check.trace.events import Event
+
+CODE = "stated-ratio"
+_COUNT = r"\d{1,9}|\(\d{1,9}(?: ?\+ ?\d{1,9}){1,20}\)"
+_RATIO = re.compile(rf"(?<![\w.)/*^+-])(?<![/*^+-] )({_COUNT}) ?/ ?({_COUNT})(?![\w/]|\.\d| ?[*/^+-])")
+_RESULT = re.compile(r" ?(?:=|, i\.?e\.?) ?(?=[\d.]+ ?%|\d*\.\d+(?![\d.]| ?[*/^+=-]))")
+_TOTALS = {"error": "number of errors", "error rate": "number of errors", "accuracy": "number correct"}
+_NEAR = 3
+"""Lines after a table."""
+
+
+def find(evidence: Evidence) -> Iterator[Flag]:
+    tables = [each for each in evidence.scorings if each.step.op in TABLES and each.is_sound and each.labels]
+    told = {each.line for each in evidence.stated if not each.holds and evidence.reproducibility(each.step) == "sure"}
+    for sentence in (each for each in evidence.sentences if each.line not in told):
+        above = [each for each in tables if 0 <= sentence.line - (each.step.line or 0) <= _NEAR]
+        for ratio in _RATIO.finditer(sentence.text):
+            top, bottom = (sum(map(int, re.findall(r"\d+", side))) for side in ratio.groups())
+            if bottom and _is_about_a_model(sentence, evidence):
+                yield from _result(sentence, ratio, top / bottom)
+                yield from _divisor(sentence, ratio, top, bottom, above[-1], evidence) if above else ()
+
+
+def _is_about_a_model(sentence: Sentence, evidence: Evidence) -> bool:
+    return any((step.line or 0) <= sentence.line for step in evidence.steps if step.role)
+
+
+def _result(sentence: Sentence, ratio: re.Match[str], value: float) -> Iterator[Flag]:
+    link = _RESULT.match(sentence.text, ratio.end())
+    figure = next(figures(sentence.text[link.end() :]), None) if link else None
+    if figure is None or figure.before:
+        return
+    # People leave out a per cent sign, or a factor of 100 before one.
+    if all(abs(by * value - figure.value) > 1.5 * figure.unit for by in (1, 100)):
+        right = shown(value * (100 if figure.is_percentage else 1)) + "%" * figure.is_percentage
+        cause = f"This says that {ratio[0]} is {figure.text.strip()}, but it is {right}."
+        yield Flag(CODE, "mistake", Event(line=sentence.line), cause, fix="Let R work it out from the table.")
+
+
+def _divisor(
+    sentence: Sentence, ratio: re.Match[str], top: int, bottom: int, table: Scoring, evidence: Evidence
+) -> Iterator[Flag]:
+    claim, counts = Words(sentence.text[: ratio.start()], "label").claim, table.known["count of the confusion table"]
+    total, fit = _TOTALS.get(str(claim)), table.origin.fit
+    rows, reproducibility = counts[-1], evidence.reproducibility(table.step)
+    if total and top and top == table.known[total][0] and bottom not in counts and fit and bottom >= len(fit.rows.X):
+        cause = f"The table on line {table.step.line} has {rows:,.0f} rows, and not {bottom:,}."
+        effect = f"The {claim} is {shown(top / rows)}."
+        severity = mistake_if(reproducibility == "sure")
+        yield Flag(CODE, severity, Event(line=sentence.line), cause, effect, f"Divide by {rows:,.0f}.")
