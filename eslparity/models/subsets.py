@@ -132,7 +132,7 @@ def fit_subsets(
     forced = _places(force_in, design.names)
     most = (x.shape[1] if nvmax is None else min(arrays.whole(nvmax, "nvmax", 1), x.shape[1])) - len(forced)
     if most < 1:
-        raise InputError(f"force_in has {len(forced)} columns, so none is left to choose. Raise nvmax.")
+        raise InputError("force_in leaves no column to choose. Force fewer, or raise nvmax.")
     _require_feasible(method, len(x) - intercept, x.shape[1], len(forced))
     shares = None if weights is None else checked_weights(weights, len(x))
     response = arrays.vector(y, "y", len(x))

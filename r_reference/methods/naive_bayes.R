@@ -34,7 +34,9 @@ probes_naive_bayes <- list(
     package = "e1071", name = "naiveBayes.default", as = "naiveBayes", kind = "fit", method = "naive_bayes",
     describe = function(frame, value, entry) {
       categories <- ifelse(value$isnumeric, 0L, vapply(value$tables, ncol, 0L))
+      is_skewed <- frame$laplace > 0 && any(vapply(as.data.frame(frame$x), is.character, NA))
       list(
+        unsupported = not_recomputed(c("laplace on a text column, whose chances e1071 lets sum to over 1" = is_skewed)),
         x = coded_features(value, frame$x), y = as.factor(frame$y), answer = naive_bayes_quantities(value),
         settings = list(categories = categories, laplace = frame$laplace)
       )
@@ -48,9 +50,10 @@ probes_naive_bayes <- list(
       newdata <- as.data.frame(entry$newdata)
       absent <- setdiff(names(fit$tables), names(newdata))
       newdata[absent] <- NA
+      answer <- if (is.matrix(value)) list(posterior = value[, fit$apriori > 0, drop = FALSE]) else list(labels = value)
       list(
         new = coded_features(fit, newdata), settings = list(threshold = frame$threshold),
-        answer = if (is.matrix(value)) list(posterior = value[, fit$apriori > 0, drop = FALSE]) else list(labels = value),
+        answer = answer,
         unsupported = not_recomputed(c("a prediction without some features" = length(absent) > 0L, eps = frame$eps > 0))
       )
     }

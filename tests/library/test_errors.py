@@ -11,6 +11,7 @@ import eslparity as ep
 X = np.array([[1.0, 2], [2, 1], [3, 5], [4, 3], [5, 9], [6, 4]])
 NAMES = {
     **{name: getattr(ep, name) for name in ep.__all__},
+    "formula": ep.formula,
     "np": np,
     "pd": pd,
     "nan": np.nan,

@@ -5,7 +5,7 @@ number than that of its rows. The second is a note where the author's random dra
 
 ```r
 table(predict(lda(type ~ glu + age, Pima.tr), Pima.te)$class, Pima.te$type)
-# The error rate is 80/532.
+# The error rate is 73/532.
 ```
 """
 
