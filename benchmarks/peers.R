@@ -46,6 +46,11 @@ workloads <- list(
     fit <- leaps::regsubsets(d$x, d$y, nvmax = 20)
     function() summary(fit)$rss
   },
+  left_out = function(d) {
+    rows <- data.frame(d$x, y = d$y)
+    delta <- boot::cv.glm(rows, glm(y ~ ., data = rows))$delta
+    function() delta
+  },
   rnorm = function(d) {
     set.seed(1)
     draws <- rnorm(d$n)

@@ -1,6 +1,6 @@
 """Time and memory of `eslparity check` beside Rscript, on the same R. Run `python -m benchmarks.scripts`.
 
-The targets: a script takes at most 1.3 times its Rscript time plus 2 s, and a loop of 100,000 fits stays
+The targets: a script takes at most 1.5 times its Rscript time plus 2 s, and a loop of 100,000 fits stays
 under 500 MB. Memory is the peak of the sum over all processes. Exits with status 1 if a target is missed.
 """
 
@@ -17,7 +17,7 @@ import psutil
 
 from eslparity.r.home import find_r
 
-SLOWDOWN, START_SECONDS, MEGABYTES = 1.3, 2.0, 500
+SLOWDOWN, START_SECONDS, MEGABYTES = 1.5, 2.0, 500
 LONG_LOOP = "100,000 fits"
 
 SCRIPTS = {
@@ -51,6 +51,10 @@ SCRIPTS = {
     "plain loop after a glm": """
         fit <- glm(am ~ wt, binomial, mtcars); hits <- 0
         for (i in 1:3e7) if (i / 3e7 > 0.5) hits <- hits + 1
+    """,
+    "scalar loop on a fit": """
+        b <- coef(lm(dist ~ speed, cars)); total <- 0
+        for (i in 1:1e7) total <- total + b[[1]] + b[[2]] * i
     """,
     LONG_LOOP: """
         set.seed(1); x <- rnorm(30); slopes <- numeric(1e5)

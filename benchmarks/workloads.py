@@ -187,11 +187,18 @@ def best_subsets() -> Workload:
     return Workload(title, "subsets", {"x": x, "y": y}, lambda: _done(ep.regsubsets(x, y, 20).rss), {})
 
 
+def left_out() -> Workload:
+    x, y = _sparse_signal(2000, 5)
+    title = "leave-one-out cv_glm, gaussian, 2,000 x 5"
+    return Workload(title, "left_out", {"x": x, "y": y}, lambda: _done(ep.cv_glm(ep.glm(x, y)).delta), {})
+
+
 def workloads(scale: float) -> Iterator[Workload]:
     yield from fits(int(1e6 * scale))
     yield from tall_selection(int(1e5 * scale))
     yield wide_lasso(int(5000 * scale))
     yield best_subsets()
+    yield left_out()
     yield neighbours(int(1e5 * scale), 2, int(1e4 * scale))
     yield neighbours(int(7000 * scale), 256, int(2000 * scale))
     n = int(1e7 * scale)

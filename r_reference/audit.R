@@ -69,5 +69,6 @@ plain_result <- function(result, variables) {
   if (is.function(result) || has_method && is.list(result)) {
     result <- if (has_method) stats::predict(result, variables$X_new) else result(variables$X_new)
   }
-  if (is.list(result) && !is.data.frame(result)) Filter(function(part) is.atomic(part) || is.list(part), result) else result
+  is_data <- function(part) is.atomic(part) || is.list(part)
+  if (is.list(result) && !is.data.frame(result)) Filter(is_data, result) else result
 }

@@ -14,9 +14,14 @@ from eslparity.sources.native import Native
 
 
 def component_refits(case: Case) -> Iterator[Refit]:
-    sd = case.inputs["x"].std(axis=0)
-    if values := Native().answer(case.changed(x=case.inputs["x"] / sd, new=case.inputs["new"] / sd)).values:
-        yield refitted("standardised", "on standardised columns"), _from_coef(case, values["coef"] / np.append(1, sd))
+    x, y, new = (case.inputs[name] for name in ("x", "y", "new"))
+    for is_scaled, sd in ((False, np.ones(x.shape[1])), (True, x.std(axis=0))):
+        if values := Native().answer(case.changed(x=x / sd, new=new / sd)).values:
+            coef = values["coef"] / np.append(1, sd)
+            refit, codes, how = _from_coef(case, coef), ("standardised",) * is_scaled, "standardised " * is_scaled
+            yield from [(refitted("standardised", "on standardised columns"), refit)] * is_scaled
+            cause = Cause((*codes, "centred-intercept"), f"A refit on centred {how}columns gives these numbers.")
+            yield cause, {**refit, "coef": np.append(y.mean(), coef[1:])}
 
 
 def penalty_refits(case: Case) -> Iterator[Refit]:

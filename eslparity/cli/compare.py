@@ -27,9 +27,13 @@ _QUIET_SECONDS = 8.0
 def compare(
     data: Annotated[Path, typer.Argument(metavar="DATA", help="A table with a header: CSV, TSV or xlsx.")],
     formula: Annotated[str, typer.Option("--formula", metavar="F", help="As in R, such as 'y ~ x + factor(g)'.")],
-    model: Annotated[str, typer.Option("--model", metavar="NAME", help="Such as lm, glm, lda or qda.")],
+    model: Annotated[
+        str, typer.Option("--model", metavar="NAME", help="Such as lm, glm, lda, qda, multinom or lasso.")
+    ],
     family: Annotated[str | None, typer.Option(metavar="NAME", help="For glm, such as binomial or poisson.")] = None,
     link: Annotated[str | None, typer.Option(metavar="NAME", help="For glm, if not the family's default.")] = None,
+    lam: Annotated[float | None, typer.Option(metavar="X", help="For ridge and lasso: glmnet's lambda.")] = None,
+    ncomp: Annotated[int | None, typer.Option(metavar="N", help="For pcr and plsr: the components.")] = None,
     sheet: Annotated[str | None, typer.Option(metavar="NAME", help="Where several sheets have the columns.")] = None,
     decimal: Annotated[Decimal | None, typer.Option(help="The decimal mark, where the file leaves it open.")] = None,
     as_json: AsJson = False,
@@ -48,7 +52,8 @@ def compare(
 
     with ExitStack() as stack:
         announce = stack.enter_context(_progress(f"Reading {data}"))
-        job = prepare(data, formula, model, family, link, sheet, None if decimal is None else _MARKS[decimal])
+        mark = None if decimal is None else _MARKS[decimal]
+        job = prepare(data, formula, model, family, link, sheet, mark, {"lam": lam, "ncomp": ncomp})
         announce("Starting R")
         try:
             r = LiveR(stack.enter_context(RSession()))

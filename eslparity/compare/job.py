@@ -1,7 +1,7 @@
 """From a file and a formula to the one problem that every source is given."""
 
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -55,13 +55,14 @@ class Job:
     """Whether each row of the data is in the frame."""
     frame: ModelFrame
     by_formula: Case
-    """For R and for us: the data and the formula."""
+    """For R and for us: the data and the formula, or the model matrix if the model takes no formula."""
     by_arrays: Case
     """The model matrix."""
 
 
 def comparable_models() -> dict[str, Model]:
-    return {name: model for name, model in all_models().items() if model.takes_formula}
+    models = all_models().items()
+    return {name: model for name, model in models if model.takes_formula or (model.tuned_by and model.has_coefficients)}
 
 
 def prepare(
@@ -72,10 +73,11 @@ def prepare(
     link: str | None = None,
     sheet: str | None = None,
     decimal: Mark | None = None,
+    tuning: Mapping[str, float | None] | None = None,
 ) -> Job:
     arrays.one_of(name, "--model", tuple(comparable_models()))
     model = comparable_models()[name]
-    options = _family(model, family, link)
+    options = _family(model, family, link) | _tuning(model, tuning or {})
     formula = " ".join(formula.splitlines())  # R would end the expression there
     names = set(parse_formula(formula).names())
     with warnings.catch_warnings(action="ignore"):  # the fit repeats them
@@ -87,20 +89,24 @@ def prepare(
     if model.task == "classification":
         data = _without_lost_levels(table.frame, kept)
         inputs |= {"data": data, "new": data[kept]}
+    by_arrays = Case(name, model, _arrays(frame, model) | options)
+    setting = (
+        ', family = {family}("{link}")' if model.has_family else "".join(f", {each} = {{{each}}}" for each in options)
+    )
     return Job(
         model,
-        f"{name}({formula}" + (', family = {family}("{link}")'.format(**options) if options else "") + ")",
+        f"{name}({formula}{setting.format(**options)})",
         _reading(path, table, frame, kept),
         (*table.warnings, *counters),
         table.frame,
         kept,
         frame,
-        Case(name, FORMULA, inputs),
-        Case(name, model, _arrays(frame, model) | options),
+        Case(name, FORMULA, inputs) if model.takes_formula else by_arrays,
+        by_arrays,
     )
 
 
-def _family(model: Model, family: str | None, link: str | None) -> dict[str, str]:
+def _family(model: Model, family: str | None, link: str | None) -> dict[str, Any]:
     if not model.has_family:
         if family or link:
             owners = " or ".join(name for name, each in comparable_models().items() if each.has_family)
@@ -109,6 +115,14 @@ def _family(model: Model, family: str | None, link: str | None) -> dict[str, str
     family = family or "gaussian"
     arrays.one_of(family, "--family", tuple(FAMILIES))
     return {"family": family, "link": link or FAMILIES[family].links[0]}
+
+
+def _tuning(model: Model, given: Mapping[str, float | None]) -> dict[str, Any]:
+    for name, value in given.items():
+        if (value is None) == (name == model.tuned_by):
+            owners = " or ".join(own for own, each in comparable_models().items() if each.tuned_by == name)
+            raise InputError(f"--{name} belongs to --model {owners}. {'Give it' if value is None else 'Leave it out'}.")
+    return {name: value for name, value in given.items() if value is not None}
 
 
 def _labels(formula: str, header: Sequence[str]) -> set[str]:
@@ -174,6 +188,10 @@ def _arrays(frame: ModelFrame, model: Model) -> dict[str, Any]:
         raise InputError(f"{frame.response_name} is several responses. Compare one at a time.")
     else:
         y = response.values[:, 0] if response.values.shape[1] == 1 else response.values
+    if model.tuned_by:
+        if design.offset is not None or not design.intercept or isinstance(response, Factor):
+            raise InputError(f"{model.name} is compared for a numeric response, with an intercept and no offset.")
+        return {"x": x, "y": y, "new": x}
     offsets = {} if design.offset is None else {"offset": design.offset, "new_offset": design.offset}
     return {"x": x, "y": y, "new": x, "intercept": design.intercept, **offsets}
 

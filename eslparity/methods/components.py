@@ -90,7 +90,7 @@ def _for_every_count(name: str, turn_of: Callable[[Spectrum], Floats]) -> Model:
     )
 
 
-def _for_one_count(path: Model) -> Model:
+def _for_one_count(path: Model, peer: str | None = None) -> Model:
     """As `audit` and `compare` see it: one vector of coefficients."""
 
     def comparisons(inputs: Values, reference: Values) -> Comparisons:
@@ -108,8 +108,9 @@ def _for_one_count(path: Model) -> Model:
         is_linear=True,
         tuned_by="ncomp",
         like=path.subject,
+        peer=peer,
     )
 
 
 PCR_PATH, PLSR_PATH = _for_every_count("pcr", _turn_of_axes), _for_every_count("plsr", _turn_of_covariances)
-PCR, PLSR = _for_one_count(PCR_PATH), _for_one_count(PLSR_PATH)
+PCR, PLSR = _for_one_count(PCR_PATH), _for_one_count(PLSR_PATH, "cross_decomposition.PLSRegression")

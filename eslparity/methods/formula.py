@@ -55,9 +55,10 @@ def _comparisons(inputs: Values, reference: Values) -> Comparisons:
         return {}
     x = np.asarray(reference["design"], dtype=float)
     new = np.asarray(reference.get("new_design", x[:0]), dtype=float)
-    columns = Close.beside(_column_sizes(reference["design"], reference.get("coef")), _POLYNOMIAL_CONDITION)
-    comparisons = {"design": columns, "new_design": columns}
     model = all_models()[inputs["model"]]
+    coef = reference.get("coef") if model.task == "regression" else None
+    columns = Close.beside(_column_sizes(reference["design"], coef), _POLYNOMIAL_CONDITION)
+    comparisons = {"design": columns, "new_design": columns}
     arrays = {**inputs, "x": x, "new": new, "intercept": False, "seed": 1}
     if model.task == "classification":
         return {**comparisons, **model.comparisons(arrays | {"g": np.ravel(reference["groups"])}, reference)}

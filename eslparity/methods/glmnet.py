@@ -264,6 +264,7 @@ def _at_one_lambda(name: str, alpha: float) -> Model:
         is_linear=True,
         tuned_by="lam",
         like=name,
+        peer=f"linear_model.{name.title()}",
     )
 
 

@@ -73,8 +73,9 @@ class Statsmodels:
 
 def statsmodels(case: Case, logical_response: bool = False) -> Statsmodels:
     model = model_of(case)
-    if not (model.is_least_squares or model.has_family):
-        raise NotComparableError(f"its own {model.name} is not run" if model.iterates else f"it has no {model.name}")
+    if model.tuned_by or not (model.is_least_squares or model.has_family):
+        lack = f"its own {model.name} is not run" if model.iterates or model.tuned_by else f"it has no {model.name}"
+        raise NotComparableError(lack)
     return Statsmodels(logical_response and is_classification(case))
 
 
@@ -96,7 +97,7 @@ def scikit_learn(case: Case) -> Estimator:
     from sklearn import linear_model
 
     described, inputs = model_of(case), case.inputs
-    if not (described.is_least_squares or described.has_family):
+    if described.tuned_by or not (described.is_least_squares or described.has_family):
         if described.peer is None:
             raise NotComparableError(f"it has no {described.name}")
         return Estimator(pkgutil.resolve_name(f"sklearn.{described.peer}")(), SCIKIT_LEARN)

@@ -92,7 +92,8 @@ DEFAULT_GENERATORS <- c(403L, 10403L)
 # With another generator than the one that eslparity has, any of the tied answers will do.
 entry_of <- function(probe, frame, inner, first) {
   entry <- c(frame$.entry, list(inner = inner, first = first))
-  if (!is.null(probe$breaks_ties %||% probe$draws) && !isTRUE(entry$seed[1L] %in% DEFAULT_GENERATORS)) entry$seed <- NULL
+  may_draw <- !is.null(probe$breaks_ties %||% probe$draws)
+  if (may_draw && !isTRUE(entry$seed[1L] %in% DEFAULT_GENERATORS)) entry$seed <- NULL
   entry
 }
 

@@ -1,9 +1,9 @@
 # Takes a statement apart into steps, just after it has run.
 #
 # The statement itself is not rewritten, so its warnings and printed calls are Rscript's. In
-# `error <- mean(predict(fit, test)$class != test$y)`,
-# `fit` and `test` are looked up, and `error` is read. `predict` may draw or print, so it is never run again: its
-# result was kept as it returned (stand_by.R). `$` and `!=` have no effect but their value, and are worked out anew.
+# the statement `error <- mean(predict(fit, test)$class != test$y)`, `fit` and `test` are looked up, and `error` is
+# read. `predict` may draw or print, so it is never run again: its result was kept as it returned (stand_by.R).
+# `$` and `!=` have no effect but their value, and are worked out anew.
 #
 # A `scope` has the `env` in which the code ran, its `turn` (taps.R), the steps `bound` to names in front of that
 # environment, and the step of the `data` whose columns come first.

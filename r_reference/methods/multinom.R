@@ -55,7 +55,8 @@ probes_multinom <- list(
       } else if (length(fit$lev)) {
         list(posterior = class_chances(value, fit)[kept, , drop = FALSE])
       }
-      c(list(answer = answer), if (!is.null(entry$newdata)) list(new = frame$X, newdata = entry$newdata, used = frame$m))
+      rows <- if (!is.null(entry$newdata)) list(new = frame$X, newdata = entry$newdata, used = frame$m)
+      c(list(answer = answer), rows)
     }
   )
 )

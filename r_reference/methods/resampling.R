@@ -92,7 +92,9 @@ describe_boot <- function(frame, value, entry) {
   }
   replicates <- list(t0 = as.double(value$t0), t = value$t)
   list(
-    settings = list(x = seq_len(rows), statistic = "row_numbers", R = value$R, seed = entry$seed, replicates = replicates),
+    settings = list(
+      x = seq_len(rows), statistic = "row_numbers", R = value$R, seed = entry$seed, replicates = replicates
+    ),
     answer = c(list(t = frame$i %*% as.double(seq_len(rows))), replicate_summaries(value))
   )
 }

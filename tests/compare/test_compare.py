@@ -101,6 +101,29 @@ def test_every_difference_has_its_cause(data, r, call, statsmodels, scikit_learn
         assert causes - {"stopping-rule"} == expected, str(report)
 
 
+@pytest.mark.parametrize(
+    ("formula", "model", "tuning", "causes"),
+    [
+        ("y ~ x + hp + said", "ridge", {"lam": 0.2}, {"penalty-scale"}),
+        ("y ~ x + hp + said", "lasso", {"lam": 0.05}, {"unstandardised"}),
+        ("y ~ x + hp + said", "plsr", {"ncomp": 1}, {"standardised"}),
+        ("y ~ x + hp + said", "pcr", {"ncomp": 2}, set()),
+        ("g ~ x + z", "multinom", {}, {PENALTY}),
+        ("hp ~ x + said", "glm_nb", {}, set()),
+    ],
+)
+def test_the_further_models(data, r, formula, model, tuning, causes):
+    report = running.run(job.prepare(data, formula, model, tuning=tuning), r)
+    assert report.ok, str(report)
+    assert {check.cause for check in report.failures} == causes
+
+
+@pytest.mark.parametrize(("model", "lam", "fix"), [("ridge", None, "Give it"), ("lm", 1, "Leave it out")])
+def test_a_penalty_belongs_to_its_models(data, model, lam, fix):
+    with pytest.raises(ep.InputError, match=f"--lam belongs to --model ridge or lasso. {fix}"):
+        job.prepare(data, "y ~ x", model, tuning={"lam": lam})
+
+
 def test_statsmodels_reads_the_formula_as_it_does_for_its_users(data):
     theirs = smf.ols("y ~ g + x + I(x**2)", pd.read_csv(data).drop(3)).fit().params
     report = running.run(job.prepare(data, "y ~ g + poly(x, 2) - z", "lm"), None)

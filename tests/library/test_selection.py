@@ -97,8 +97,9 @@ def test_with_no_penalty_a_dependent_column_is_left_out():
 )
 def test_weighted_measures_are_r_s(r_oracle, family, measure, grouped):
     y, weights, folds = Y if family == "gaussian" else CLASSES, np.arange(40.0) % 4 + 1, np.arange(40) % 3 + 1
-    code = f"""cv <- glmnet::cv.glmnet(X, y, weights, lambda = c(0.2, 0.1, 0.01), type.measure = measure, foldid = folds,
-        grouped = grouped, family = family, {EXACT}); unname(c(cv$cvm, cv$cvsd, cv$lambda.min, cv$lambda.1se))"""
+    code = f"""cv <- glmnet::cv.glmnet(X, y, weights, lambda = c(0.2, 0.1, 0.01), type.measure = measure,
+        foldid = folds, grouped = grouped, family = family, {EXACT})
+        unname(c(cv$cvm, cv$cvsd, cv$lambda.min, cv$lambda.1se))"""
     given = {"weights": weights, "measure": measure, "grouped": grouped}
     cv = ep.cv_glmnet(X, y, 1, family, [0.2, 0.1, 0.01], foldid=folds, **given)
     expected = r_oracle(code, X=X, y=y, folds=folds, family=family, **given)

@@ -105,23 +105,20 @@ def _of_least_squares(fit: Fit, coef: Floats, fitted: Floats) -> Known:
         by_variance = [(rss + penalty * size * sigma**2) / n / scale for size in sizes for scale in (1, sigma**2)]
         return np.concatenate([totals, totals / n, by_variance])
 
-    return (
-        known
-        | {
-            "R squared": [r_squared, *known["R squared"]],
-            "adjusted R squared": [1 - (1 - r_squared) * np.divide(n - p + len(fit.rows.features), n - p)],
-            "residual standard error": [sigma],
-            "residual variance": [sigma**2],
-            "explained sum of squares": [tss - rss],
-            "total sum of squares": [tss],
-            "F statistic": [np.divide(tss - rss, p - 1) / sigma**2],
-            "log-likelihood": [-misfits[0] / 2],
-            "AIC": criterion(2),
-            "BIC": criterion(np.log(n)),
-            "degrees of freedom": [n - p],
-        }
-        | _left_out(fit, y - fitted)
-    )
+    own: Known = {
+        "R squared": [r_squared, *known["R squared"]],
+        "adjusted R squared": [1 - (1 - r_squared) * np.divide(n - p + len(fit.rows.features), n - p)],
+        "residual standard error": [sigma],
+        "residual variance": [sigma**2],
+        "explained sum of squares": [tss - rss],
+        "total sum of squares": [tss],
+        "F statistic": [np.divide(tss - rss, p - 1) / sigma**2],
+        "log-likelihood": [-misfits[0] / 2],
+        "AIC": criterion(2),
+        "BIC": criterion(np.log(n)),
+        "degrees of freedom": [n - p],
+    }
+    return known | own | _left_out(fit, y - fitted)
 
 
 def _left_out(fit: Fit, residuals: Floats) -> Known:

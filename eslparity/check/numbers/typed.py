@@ -119,8 +119,8 @@ def _judge(reported: Reported, formula: Formula, table: Scoring, has_rate: bool,
 
     there = f"the table on line {table.step.line}"
     if len(strangers) == 1 and (mended := _with_a_count_retyped(formula, table, strangers[0])):
-        count, right, kind = mended
-        return TypedRatio(reported, table, kind, f"{strangers[0]:g} is typed for the {count:g} of {there}.", right)
+        count, right, rate = mended
+        return TypedRatio(reported, table, rate, f"{strangers[0]:g} is typed for the {count:g} of {there}.", right)
     if strangers:
         total = table.known["count of the confusion table"][-1]
         is_of_all = any(leaf.scalar == total for leaf in formula.leaves) or (

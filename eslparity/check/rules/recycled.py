@@ -40,7 +40,7 @@ def find(evidence: Evidence) -> Iterator[Flag]:
                 elif evidence.flow.origins[guess].predictions and step.op in EQUALITIES:
                     yield from _against_a_table(step, guess, other, evidence)
             if step.op in EQUALITIES:
-                yield from _choices(step, *step.inputs, evidence=evidence)
+                yield from _choices(step, step.inputs[0], step.inputs[1], evidence)
 
 
 def _against_a_table(step: Step, guess: Step, other: Step, evidence: Evidence) -> Iterator[Flag]:
