@@ -75,7 +75,7 @@ def _posterior(case: Case, changes: tuple[str, ...]) -> Floats:
 
 def multinomial_refits(case: Case) -> Iterator[Refit]:
     x, g, new = (case.inputs[name] for name in ("x", "g", "new"))
-    posterior = softmax_posterior(x, g, new, penalty=1.0)
+    posterior = softmax_posterior(x, Labels.of(g).codes, new, penalty=1.0)
     yield refitted("l2-penalty", "with an L2 penalty of strength 1 (C=1)"), observable(case, {"posterior": posterior})
     if values := Native().answer(case.changed(intercept=False)).values:
         yield refitted("no-intercept", "through the origin"), observable(case, {"posterior": values["posterior"]})

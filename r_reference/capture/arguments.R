@@ -82,7 +82,8 @@ weigh_for_prediction <- function(name, given, frame, value, code) {
   arguments <- c(list(object, given), if (!is.null(frame$type)) list(type = frame$type))
   wanted <- tryCatch(predicted_in(do.call(stats::predict, arguments)), error = function(problem) NULL)
   same <- NROW(given) == NROW(got) && isTRUE(all.equal(got[, 1L], wanted[, 1L], check.attributes = FALSE))
-  list(meant = "newdata", matters = !same, rows = NROW(got), rows_meant = NROW(given))
+  is_known <- !is.null(wanted) || NROW(given) != NROW(got)
+  list(meant = "newdata", matters = if (is_known) !same, rows = NROW(got), rows_meant = NROW(given))
 }
 
 predicted_in <- function(value) {

@@ -36,7 +36,9 @@ SLIPS = {
         "  loss[i] <- Pima.tr$bmi[i] - predict(«fit|refit», Pima.tr[i, ])\n}"
     ],
     "train-test-overlap": [
-        "m <- lda(type ~ glu + bmi, Pima.te[1:200, ])\ntest <- Pima.te[«200|201»:332, ]; said <- predict(m, test)"
+        "d <- transform(Pima.te, sick = as.numeric(type) - 1); test <- d[1:90, ]\n"
+        "said <- predict(qda(sick ~ glu + bmi, «d|d[-(1:90), ]»), test)",
+        "m <- lda(type ~ glu + bmi, Pima.te[1:200, ])\ntest <- Pima.te[«200|201»:332, ]; said <- predict(m, test)",
     ],
     "stated-ratio": ["table(p > 0.5, truth)\n# the error rate is 68/«532|332»", "# (205 + 59)/332 = «75.9|79.5»%"],
     "wrong-truth": ["m <- lda(type ~ glu, Pima.te[1:200, ])\nmean(predict(m)$class != «Pima.tr$type|truth[1:200]»)"],
@@ -93,6 +95,27 @@ def test_labels_that_are_chosen_by_if_and_else_are_followed(check_code):
         f"library(MASS)\n{SETUP}hit <- NA; for (i in 1:9) {{\n{chosen}\nhit[i] <- said == truth[i] }}\nmean(hit)"
     )
     assert (result.numbers[-1].line, result.numbers[-1].status) == (7, "confirmed")
+
+
+LOOKALIKES = {
+    "by-leverages": "g <- glm(bmi ~ skin, data = Pima.tr)\ncv_error <- mean((resid(g) / (1 - lm.influence(g)$h))^2)",
+    "running-total": "error <- 0; error <- error + sum((p > 0.5) != (truth == 'Yes')) / (332 * 5)",
+    "other-runs": "table(p > 0.5, truth)\n(205 + 59) / 332 # cut = 0.5\n(205 + 57) / 332 # cut = 0.52",
+    "of-a-printout": "mean((y - guess)^2)\nsmooth.spline(Pima.tr$skin, Pima.tr$bmi, df = 4)\n# The error is 30.17.",
+    "same-rows": "x <- Pima.tr$skin; m <- lm(Pima.tr$bmi ~ x)\nfitted_values <- predict(m, data = x)",
+    "column-dropped": "d <- Pima.te; d$type <- d$type == 'Yes'; d <- d[, names(d) != 'age']\n"
+    "mean(predict(lda(type ~ ., d[1:200, ]), d[-(1:200), ])$class != d$type[-(1:200)])",
+}
+
+
+@pytest.fixture(scope="module")
+def lookalikes(check_together):
+    return check_together({name: SETUP + text for name, text in LOOKALIKES.items()})
+
+
+@pytest.mark.parametrize("name", LOOKALIKES)
+def test_right_code_that_looks_like_a_slip(lookalikes, name):
+    assert [each for each in lookalikes[name].findings if each.severity != "note" or "screened" in each.code] == []
 
 
 def test_a_wrong_number_comes_with_the_right_one(results):

@@ -89,7 +89,8 @@ class Consequences:
 
     def _mended(self, step: Step, flag: Flag) -> Floats | None:
         right = what_if(self._evidence.flow, step, flag.mended) if flag.mended else None
-        return right.astype(float) if right is not None and right.dtype.kind in "fb" else None
+        is_alike = right is not None and right.dtype.kind in "fb" and right.size <= 4 * step.value.cells.size
+        return right.astype(float) if right is not None and is_alike else None
 
 
 def _is_unchanged(step: Step, right: Floats | None) -> bool:

@@ -31,6 +31,7 @@ class Draws:
         self.idle = {statement for statement, steps in by_statement.items() if all(map(is_leave_one_out, steps))}
         """The statements whose draws change none of their results."""
         self._seedings = [-1, *(step.order for step in flow.steps if step.op == "set.seed")]
+        self._votes = [step.order for step in flow.steps if step.role == "neighbours"]
         self._by_packages = [
             step.order for step in flow.steps if step.drew and step.role == "fit" and step.op not in _STABLE
         ]
@@ -54,5 +55,8 @@ class Draws:
         for draw in draws:
             seeded = self._seedings[bisect.bisect_left(self._seedings, draw.order) - 1]
             if any(seeded < order <= draw.order for order in self._by_packages):
+                return "doubtful"
+            # In a console, a vote with ties is often run again, and the seed above it is not.
+            if draw.role == "neighbours" and any(seeded < order < draw.order for order in self._votes):
                 return "doubtful"
         return "sure"

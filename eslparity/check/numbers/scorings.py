@@ -20,6 +20,8 @@ _SCORERS = frozenset(
     ("cor", "roc", "auc", "prediction", "RMSE", "rmse", "mse", "MSE", "MAE", "mae", "R2", "postResample", "accuracy")
 )
 
+_RESIDUALS = frozenset(("resid", "residuals", "rstudent", "rstandard"))
+_DIAGNOSTICS = _RESIDUALS | {"hatvalues", "lm.influence", "influence", "cooks.distance", "dffits", "glm.diag"}
 Against = Literal["truth", "presumed", "other rows", "predictor", "something else"]
 
 
@@ -154,7 +156,8 @@ class Scorer:
         truth = self.truth_of(guess) if is_vector(guess) and self._is_guess(guess) and not _is_mask(guess) else None
         if truth is None or truth.value.cells.size != guess.value.cells.size:
             return None
-        if self._is_off_its_scale(guess, replace(guess, value=truth.value), None):
+        is_diagnostic = any(each.op in _DIAGNOSTICS for each in self._flow.behind(guess, lambda step: step.role))
+        if is_diagnostic or self._is_off_its_scale(guess, replace(guess, value=truth.value), None):
             return None
         return Scoring(guess, guess, None, self._flow.origins[guess], truth, "truth")
 
@@ -247,7 +250,7 @@ class Scorer:
     def _has_met_truth(self, guess: Step, truth: Truth | None) -> bool:
         """Residuals and hits are no guesses."""
         source = self._flow.source(guess)
-        is_residual = source.op in ("resid", "residuals", "rstudent", "rstandard") or source.label == "residuals"
+        is_residual = source.op in _RESIDUALS or source.label == "residuals"
         is_paired = source.op in ("-", *EQUALITIES) and sum(each.value.cells.size > 1 for each in source.inputs) == 2
         return is_residual or (is_paired and not all(self._flow.origins[each] for each in source.inputs))
 

@@ -9,6 +9,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import takewhile
 
 import numpy as np
 
@@ -20,9 +21,9 @@ from eslparity.check.numbers.prose import Figure, Sentence, figures, is_bare_tex
 from eslparity.check.numbers.reported import Reported
 from eslparity.check.numbers.subjects import Subjects
 from eslparity.check.numbers.verdicts import claim_of, goes_by
-from eslparity.check.numbers.words import Words
+from eslparity.check.numbers.words import Words, split_comment
 from eslparity.check.trace import Trace
-from eslparity.check.trace.statements import Statement
+from eslparity.check.trace.statements import Failure, Statement
 from eslparity.check.trace.steps import Step
 
 _BEFORE, _AFTER = 12, 4
@@ -69,11 +70,19 @@ def find_stated(
     trace: Trace, flow: Flow, reported: Sequence[Reported], subjects: Subjects, meanings: Meanings
 ) -> Iterator[Stated]:
     reader = _Reader(trace, flow, reported, subjects, meanings)
-    for sentence in sentences(trace):
+    end = _where_it_stopped(trace)
+    for sentence in (each for each in sentences(trace) if each.line < end):
         for figure in figures(sentence.text):
             is_count = figure.unit >= 1 and not figure.is_percentage and (figure.value < 2100 or figure.digits < 4)
             if figure.digits >= 2 and not is_count and figure.value not in _CUSTOMARY:
                 yield from filter(None, [reader.judge(sentence, figure)])
+
+
+def _where_it_stopped(trace: Trace) -> float:
+    """The line of the last statement that started, if there is code that never did."""
+    last = max(trace.all(Statement), key=lambda each: each.last, default=None)
+    is_cut_short = last and any(split_comment(trace.text(line))[0] for line in trace.code if line > last.last)
+    return (last.line or 0) if last and is_cut_short else np.inf
 
 
 class _Reader:
@@ -91,6 +100,7 @@ class _Reader:
             if step.op in ("print", "<-") and flow.origins[step]:
                 self._shown.setdefault(step.statement, []).append(step)
         self._typed = np.array([step.scalar for step in flow.steps if step.op == "literal" and step.scalar])
+        self._failed = {each.statement for each in trace.all(Failure)}
         self._sentences = list(sentences(trace))
         self._output = cache(_numbers_in)
         self._ready = cache(self._at_hand)
@@ -123,7 +133,8 @@ class _Reader:
         self, sentence: Sentence, figure: Figure, before: Sequence[Statement]
     ) -> tuple[Step, float, str] | None:
         """A value just printed that is one keystroke from the figure, among too few for that to be chance."""
-        printed = [each for each in before[:_JUST_BEFORE] if each.output.strip()]
+        ran = takewhile(lambda each: each.statement not in self._failed, before[:_JUST_BEFORE])
+        printed = [each for each in ran if each.output.strip()]
         printed = printed if re.search(r"[^\W\d]{2}", sentence.text) else printed[:1]  # output that was pasted in
         for count, statement in enumerate(printed, 1):
             seen = np.unique(np.concatenate([self._output(each) for each in printed[:count]]))
@@ -196,8 +207,13 @@ class _Reader:
         for statement in before[:6] if claim else ():
             found = list(self._of_kind(statement, str(claim)))
             yield from found
-            if found:
+            if found or self._is_opaque(statement):
                 return
+
+    def _is_opaque(self, statement: Statement) -> bool:
+        """Whether it prints numbers that we cannot name, or fails. What follows may be about those."""
+        is_named = any(self._meanings.of(each.step) for each in self._reported.get(statement.statement, ()))
+        return statement.statement in self._failed or (len(self._output(statement)) > 0 and not is_named)
 
     def _of_kind(self, statement: Statement, claim: str) -> Iterator[tuple[Step, Floats, str]]:
         complement = {"accuracy": "error rate", "error rate": "accuracy", "error": "accuracy"}.get(claim)

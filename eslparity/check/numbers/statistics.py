@@ -13,6 +13,7 @@ from eslparity.check.trace.calls import Fit
 
 LEVELS = (0.95, 0.9, 0.99, 0.8, 0.98, 0.975, 0.85, 0.999)
 _LONGEST = 2_000
+_MOST_CELLS = 1e6
 _VARIANCES: dict[str, Callable[[Floats], Floats]] = {
     "poisson": lambda mean: mean,
     "binomial": lambda mean: mean * (1 - mean),
@@ -123,10 +124,9 @@ def _of_least_squares(fit: Fit, coef: Floats, fitted: Floats) -> Known:
 
 def _left_out(fit: Fit, residuals: Floats) -> Known:
     """Leaving a row out divides its residual by one less its leverage."""
-    leverages = _numbers(fit, "leverages")
-    if leverages is None or len(leverages) != len(residuals):
+    if fit.rows.X.size > _MOST_CELLS:
         return {}
-    squares = (residuals / (1 - leverages)) ** 2
+    squares = (residuals / (1 - np.sum(np.linalg.qr(fit.rows.X).Q ** 2, axis=1))) ** 2
     return {"leave-one-out error": [squares.mean()], "PRESS": [squares.sum()]}
 
 

@@ -103,6 +103,8 @@ class Verdicts:
             return self._misaveraged(step, words)
         if self._is_intermediate(reported.step, words) or any(each.is_qualified for each in reported.words[:1]):
             return None
+        if step.op == "+" and reported.step.label in (each.label for each in step.inputs):
+            return None  # a running total
         return next((slip for subject in subjects for slip in self._miscalculated(step, words, subject)), None)
 
     def _is_root_of_a_negative(self, step: Step) -> bool:

@@ -70,6 +70,11 @@ def _flag(drawing: Drawing, line: Line, reading: Reading) -> Flag:
             return Flag(
                 CODE, "mistake", drawing, cause, "It is not the fit.", "Draw predict() over a grid with lines()."
             )
+        if np.size(coef := fit.answer.get("coef", ())) == len(line) and np.allclose(np.ravel(coef), line):
+            cause = (
+                f"This is the line of the {fit.function} on line {fit.line}, but the plot has its axes the other way."
+            )
+            fix = "Put the predictor along x, and the response along y."
         return Flag(CODE, mistake_if(visible), drawing, cause, f"Over the data it is up to {gap:.3g} away.", fix)
     fitted, by_line = reading.classify(right), reading.classify(line)
     changed = np.sum(fitted != by_line)

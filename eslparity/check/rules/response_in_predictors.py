@@ -9,7 +9,9 @@ fit <- lda(high ~ ., towns)
 ```
 """
 
+from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -26,15 +28,22 @@ from eslparity.check.trace.calls import Fit, Rows
 
 CODE = "response-in-predictors"
 
+_ROWS_TO_KNOW = 1000
 _FEWEST_ROWS = 12
 """In fewer, a column may agree with the classes by chance."""
 
 
 def find(evidence: Evidence) -> Iterator[Flag]:
     leaks = {fit: _leaks(fit) for fit in evidence.fits}
+    alike: dict[tuple[str, bytes], list[Fit]] = defaultdict(list)
     for flag in in_most_calls(leaks, lambda fit: Flag(CODE, "mistake", fit, "") if leaks[fit] else None):
         assert isinstance(flag.at, Fit)
-        yield _measured(flag.at, leaks[flag.at], evidence)
+        alike[flag.at.function, flag.at.rows.X[:_ROWS_TO_KNOW].tobytes()].append(flag.at)
+    for first, *others in alike.values():
+        flag = _measured(first, leaks[first], evidence)
+        again = f" The same goes for line{'s' * (len(others) > 1)} {', '.join(str(fit.line) for fit in others)}."
+        spoils = [step for fit in (first, *others) for step in evidence.steps_of(fit)]
+        yield replace(flag, cause=flag.cause + again, spoils=spoils) if others else flag
 
 
 def _leaks(fit: Fit) -> dict[int, str]:

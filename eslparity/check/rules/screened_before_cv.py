@@ -13,6 +13,7 @@ mean(predict(lda(genes[1:30, top], sick[1:30]), genes[31:40, top])$class != sick
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -88,11 +89,16 @@ def _screening(scoring: Scoring, evidence: Evidence) -> _Screening | None:
         chosen = selected(index, width, whole.column_names) if index and width else None
         if index is None or chosen is None or len(set(rows.tolist())) >= whole.rows:
             continue
-        for step in flow.behind(index):
+        for step in flow.behind(index, partial(_says_nothing_of_a_choice, rows=whole.rows)):
             used = (each for each in step.inputs if step.op not in _PASSIVE and each.value.cells.size == whole.rows)
             if y := next((each for each in used if is_recoding(take(each.value, rows), truth.value)), None):
                 return _Screening(scoring, whole, chosen, rows, y, index if index.op == "<-" else picked)
     return None
+
+
+def _says_nothing_of_a_choice(step: Step, rows: int) -> bool:
+    """How the table itself was made is no part of how its columns are picked."""
+    return step.op in ("names", "colnames", "ncol") and step.inputs[0].value.rows == rows
 
 
 def _within_training_rows(found: _Screening, evidence: Evidence) -> Mended:

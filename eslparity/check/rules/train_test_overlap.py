@@ -23,6 +23,7 @@ from scipy import special
 
 from eslparity.check.flags import Flag, by_site, count
 from eslparity.check.numbers.evidence import Evidence
+from eslparity.check.numbers.rows import as_response
 from eslparity.check.trace import Trace
 from eslparity.check.trace.calls import Fit, Prediction, Rows
 
@@ -164,7 +165,7 @@ def _keys(rows: Rows, with_response: bool) -> list[int]:
     """A hash of each row. In single precision, because poly() and scale() rebuild a row with other rounding."""
     values = pd.DataFrame(rows.X.astype(np.float32) + np.float32(0))
     if with_response:
-        values["response"] = rows.y
+        values["response"] = as_response(rows.y).labels  # a classifier has made a factor of its 0 and 1
     return pd.util.hash_pandas_object(values, index=False).tolist()
 
 

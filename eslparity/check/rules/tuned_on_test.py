@@ -29,6 +29,8 @@ def find(evidence: Evidence) -> Iterator[Flag]:
     for step in evidence.steps:
         if step.op not in ("min", "max", "which.min", "which.max") or len(step.inputs) != 1:
             continue
+        if not evidence.reported_after(step):
+            continue  # such as the limits of a plot
         scores = evidence.flow.source(step.inputs[0])
         if scores not in told and scores.value.cells.size >= _FEWEST_TRIED and _is_by_test_rows(scores, step, evidence):
             told.add(scores)
