@@ -36,7 +36,7 @@ def small_example(source: Function, case: Case, within: float) -> str:
 
     if not fails(case):
         return ""
-    for shrink in (_fewer_rows_and_columns, _rounder_training, _fewer_new_rows, _rounder_new_rows):
+    for shrink in (_fewer_rows_and_columns, _rounder_training, _rounder_new_rows, _fewer_new_rows):
         trials = iter(range(_MOST_TRIALS))
         while smaller := next((each for each, _ in zip(shrink(case), trials, strict=False) if fails(each)), None):
             case = smaller

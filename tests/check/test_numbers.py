@@ -99,6 +99,7 @@ def test_labels_that_are_chosen_by_if_and_else_are_followed(check_code):
 
 LOOKALIKES = {
     "by-leverages": "g <- glm(bmi ~ skin, data = Pima.tr)\ncv_error <- mean((resid(g) / (1 - lm.influence(g)$h))^2)",
+    "own-degrees-of-freedom": "mse <- sum((Pima.tr$bmi - predict(loess(bmi ~ skin, Pima.tr)))^2) / (200 - 5)",
     "running-total": "error <- 0; error <- error + sum((p > 0.5) != (truth == 'Yes')) / (332 * 5)",
     "other-runs": "table(p > 0.5, truth)\n(205 + 59) / 332 # cut = 0.5\n(205 + 57) / 332 # cut = 0.52",
     "of-a-printout": "mean((y - guess)^2)\nsmooth.spline(Pima.tr$skin, Pima.tr$bmi, df = 4)\n# The error is 30.17.",

@@ -164,7 +164,7 @@ class Verdicts:
             yield from _by_degrees_of_freedom(step, subject)
         if words and meant and claim not in _LOOSE and not self._builds_on(step, str(claim)):
             right = _right(subject.known, meant, step)
-            if right is not None and not _is_convention(meant, step.value.cells.ravel(), right):
+            if right is not None and not _is_convention(meant, step.value.cells.ravel(), right, subject):
                 cause = f"What {_as_called(words)} is not the {meant} {subject.about}, by any usual convention."
                 yield Slip(step, cause, meant, right, f"Check the formula of the {meant}.", words.source != "heading")
 
@@ -272,8 +272,15 @@ def _right(known: Known, kind: str, step: Step, factor: float | None = None) -> 
     return values[:size] * (factor if kind in SHARES else 1) if size == 1 or is_one_each else None
 
 
-def _is_convention(kind: str, values: Floats, right: Floats) -> bool:
-    """A grid's trapezoids only come near the AUC, and R squared may be taken about some other mean of the response."""
+def _is_convention(kind: str, values: Floats, right: Floats, subject: Subject) -> bool:
+    """A grid's trapezoids only come near the AUC, R squared may be taken about some other mean of the response, and a
+    training MSE may be over any model's degrees of freedom.
+    """
+    scoring = subject.scoring
+    if kind in ("MSE", "RMSE") and scoring and scoring.truth and scoring.truth.is_training:
+        rows = scoring.guess.value.cells.size
+        divisor = float(rows * (right[0] / values[0]) ** (2 if kind == "RMSE" else 1))
+        return rows / 2 < divisor <= rows and bool(np.isclose(divisor, round(divisor), rtol=1e-9))
     if kind == "R squared":
         unexplained = (1 - right) / (1 - values)
         return bool(((unexplained >= 1) & (unexplained <= 1.25)).all())
