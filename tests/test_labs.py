@@ -102,6 +102,9 @@ SELECTION = {
     f"coef(glmnet::glmnet(x, y, lambda = grid, {EXACT}), s = 10)[, 1]": lambda d: ep.glmnet(
         d.x, d.y, lambdas=GRID
     ).coef_at(10),
+    f"predict(glmnet::glmnet(x, y, alpha = 0, lambda = grid, {EXACT}), x[1:9, ], s = 4)[, 1]": lambda d: ep.glmnet(
+        d.x, d.y, 0, lambdas=GRID
+    ).predict(d.x[:9], 4),
     f"set.seed(1); glmnet::cv.glmnet(x, y, lambda = grid, {EXACT})$cvm": lambda d: (
         ep.cv_glmnet(d.x, d.y, lambdas=GRID, rng=ep.RStream(1)).cvm
     ),

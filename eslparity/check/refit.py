@@ -26,8 +26,9 @@ def predictions_from(fit: Fit, train: Floats, test: Floats) -> NDArray[Any] | No
         return None
     if not values:
         return None
-    predicted = np.asarray(values.get("labels", values.get("predicted")))
-    return predicted > 0.5 if fit.is_binomial else predicted
+    if fit.is_binomial:
+        return np.asarray(values["predicted"]) > 0.5
+    return np.asarray(values.get("labels", values.get("predicted")))
 
 
 def labels_from(fit: Fit, train: Floats, test: Floats) -> NDArray[Any] | None:

@@ -31,7 +31,8 @@ attach_when_loaded <- function(probes) {
 
 # Whether a script's call of this function is recomputed.
 is_probed <- function(package, name) {
-  any(vapply(run$probes, function(probe) probe$package == package && name %in% c(probe$name, probe$as), NA))
+  names_of <- function(probe) if (probe$package == package) c(probe$name, probe$as, probe$reached_by)
+  name %in% unlist(lapply(run$probes, names_of))
 }
 
 # Arguments are forced in the order in which the function itself would force them, and then the stream is read.

@@ -156,6 +156,7 @@ probes_glmnet <- lapply(
     ),
     list(
       name = "predict.glmnet", kind = "prediction", newdata = "newx",
+      reached_by = c("predict.elnet", "predict.cv.glmnet"),
       when = function(frame, value) is_about_rows(frame) && !is_converted(frame),
       describe = describe_path_prediction(function(frame) {
         if (inherits(frame$object, "lognet")) "predicted_link" else "predicted"

@@ -11,12 +11,20 @@ table_quantities <- function(summary) {
   lapply(c(coef = 1, se = 2, statistic = 3, p_value = 4), table_column, summary = summary)
 }
 
+# With NA for the aliased coefficients, which glm.nb's own method leaves out.
+covariance_of <- function(fit) {
+  kept <- !is.na(coef(fit))
+  covariance <- matrix(NA_real_, length(kept), length(kept))
+  covariance[kept, kept] <- vcov(fit, complete = FALSE)
+  covariance
+}
+
 # Not `in_full`, only what is cheap enough for every fit of a loop and for a large one.
 coefficient_quantities <- function(fit, summary, in_full = TRUE) {
   c(
     table_quantities(summary)[c("coef", "se", if (in_full) c("statistic", "p_value"))],
     list(fitted = unname(fitted(fit)), df_residual = df.residual(fit), aic = AIC(fit)),
-    if (in_full) list(vcov = unname(vcov(fit)), loglik = as.numeric(logLik(fit)), bic = BIC(fit))
+    if (in_full) list(vcov = covariance_of(fit), loglik = as.numeric(logLik(fit)), bic = BIC(fit))
   )
 }
 

@@ -39,6 +39,8 @@ SLIPS = {
         "d <- transform(Pima.te, sick = as.numeric(type) - 1); test <- d[1:90, ]\n"
         "said <- predict(qda(sick ~ glu + bmi, «d|d[-(1:90), ]»), test)",
         "m <- lda(type ~ glu + bmi, Pima.te[1:200, ])\ntest <- Pima.te[«200|201»:332, ]; said <- predict(m, test)",
+        "x <- as.matrix(Pima.te[1:7]); test <- 1:90; train <- «1|91»:332; "
+        "m <- glmnet::glmnet(x[train, ], truth[train], 'binomial', lambda = 0.1); said <- predict(m, x[test, ])",
     ],
     "stated-ratio": ["table(p > 0.5, truth)\n# the error rate is 68/«532|332»", "# (205 + 59)/332 = «75.9|79.5»%"],
     "wrong-truth": ["m <- lda(type ~ glu, Pima.te[1:200, ])\nmean(predict(m)$class != «Pima.tr$type|truth[1:200]»)"],

@@ -23,7 +23,7 @@ _DRIFTING = 1e-5
 
 
 def find(trace: Trace) -> Iterator[Flag]:
-    for site in by_site(fit for fit in trace.fits if fit.is_binomial):
+    for site in by_site(fit for fit in trace.fits if fit.is_binomial and "fitted" in fit.answer):
         if fit := next(filter(_is_separated, site), None):
             yield Flag(
                 CODE,

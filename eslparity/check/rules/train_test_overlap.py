@@ -146,7 +146,8 @@ def _overlap(prediction: Prediction) -> _Overlap | None:
 
 
 def _is_regression(fit: Fit) -> bool:
-    return fit.model.task == "regression" if fit.model else not isinstance(fit.rows.y, pd.Categorical)
+    is_labelled = isinstance(fit.rows.y, pd.Categorical)
+    return not is_labelled and (fit.model is None or fit.model.task == "regression")
 
 
 def _can_tell_rows_apart(fit: Fit) -> bool:
