@@ -5,7 +5,8 @@ answer_lm <- function(x, y, new = NULL, weights = NULL, offset = NULL, new_offse
   others <- lapply(others, function(other) fit_to_arrays(lm, other$x, other$y, NULL, TRUE, list()))
   c(
     lm_quantities(fit, new),
-    if (diagnostics) c(diagnostic_quantities(fit, new), list(se_fit = unname(predict(fit, new, se.fit = TRUE)$se.fit))),
+    if (diagnostics) diagnostic_quantities(fit, new),
+    if (diagnostics) list(deviance = deviance(fit), se_fit = unname(predict(fit, new, se.fit = TRUE)$se.fit)),
     if (length(others)) deviance_table("nested", do.call(anova, c(list(fit), others)))
   )
 }
@@ -29,7 +30,7 @@ lm_quantities <- function(fit, new, in_full = TRUE) {
   summary <- summary(fit)
   c(
     coefficient_quantities(fit, summary, in_full),
-    lm_summary_quantities(summary), list(deviance = deviance(fit)),
+    lm_summary_quantities(summary),
     if (in_full) c(list(confint = confint(fit), leverages = unname(hatvalues(fit))), variance_table(anova(fit))),
     if (!is.null(new)) list(predicted = unname(refusing(predict(fit, new)))),
     # With no estimable coefficient, R gives its intervals a row for each training row.
@@ -61,7 +62,9 @@ probes_lm <- c(
     examines = function(site, frame, value) examine_arguments("lm", site, frame, value, except = "tol"),
     describe = function(frame, value, entry) {
       settings <- list(weights = frame$w, tol = if ("tol" %in% eval(quote(...names()), frame)) dot_value("tol", frame))
-      quantities <- function(fit, in_full) lm_quantities(fit, NULL, in_full)
+      quantities <- function(fit, in_full) {
+        c(lm_quantities(fit, NULL, in_full), if (!inherits(fit, "mlm")) list(deviance = deviance(fit)))
+      }
       describe_regression(value, frame$x, bare(frame$y), frame$offset, settings, entry, quantities)
     }
   )),

@@ -48,6 +48,7 @@ SLIPS = {
         "mean((y - guess)^2)\n# The test MSE is «31.2|32.4».",
         "mean((y - guess)^2)\n'The test MSE is «35.4|32.4».'",
         "mean((y - guess)^2)  # «33.50|32.39»",
+        "table(p > 0.5, truth)\n# The specificity is «80.4|91.9»%.",
         "mean((y - guess)^2)\n# least squares: «23.39|32.39»",
     ],
     "typed-count": ["table(ifelse(p > 0.5, 'Yes', 'No'), truth)\n(205 + «50|59») / 332"],
@@ -59,6 +60,14 @@ SLIPS = {
     "recycled": [
         "said <- ifelse(p > 0.5, 'Yes', 'No')\nmean(said != «Pima.te[-1]|Pima.te$type»)",
         "keep <- Pima.tr$npreg «==|%in%» c(1, 2)\ncoef(lm(bmi ~ skin, Pima.tr[keep, ]))",
+    ],
+    "first-rows-sampled": [
+        "set.seed(2); n <- nrow(Pima.te); some <- sample(«n * 0.75|n, n * 0.75»)\n"
+        "said <- predict(lm(bmi ~ skin, Pima.te[some, ]), Pima.te[-some, ])"
+    ],
+    "scaled-separately": [
+        "z <- scale(Pima.te[1:7]); late <- 201:332; set.seed(1); "
+        "said <- class::knn(z[-late, ], «scale(Pima.te[late, 1:7])|z[late, ]», truth[-late], k = 5)"
     ],
     "minus-on-mask": ["old <- Pima.tr$age > 30\nrest <- Pima.tr[«-|!»old, ]; coef(lm(bmi ~ skin, rest))"],
     "power-in-formula": ["coef(lm(bmi ~ age + «age^2|I(age^2)», Pima.tr))"],
@@ -99,12 +108,28 @@ def test_labels_that_are_chosen_by_if_and_else_are_followed(check_code):
     assert (result.numbers[-1].line, result.numbers[-1].status) == (7, "confirmed")
 
 
+def test_a_misspelt_label_is_not_hidden_by_an_earlier_mistake(check_code):
+    result = check_code(
+        f"library(MASS)\n{SETUP}said <- ifelse(predict(logit, Pima.te) > 0.5, 'yes', 'No')\nmean(said == truth)"
+    )
+    assert [(each.code, each.line) for each in result.findings] == [("link-threshold", 4), ("labels-never-match", 5)]
+
+
 LOOKALIKES = {
     "by-leverages": "g <- glm(bmi ~ skin, data = Pima.tr)\ncv_error <- mean((resid(g) / (1 - lm.influence(g)$h))^2)",
     "own-degrees-of-freedom": "mse <- sum((Pima.tr$bmi - predict(loess(bmi ~ skin, Pima.tr)))^2) / (200 - 5)",
     "running-total": "error <- 0; error <- error + sum((p > 0.5) != (truth == 'Yes')) / (332 * 5)",
     "other-runs": "table(p > 0.5, truth)\n(205 + 59) / 332 # cut = 0.5\n(205 + 57) / 332 # cut = 0.52",
     "of-a-printout": "mean((y - guess)^2)\nsmooth.spline(Pima.tr$skin, Pima.tr$bmi, df = 4)\n# The error is 30.17.",
+    "worked-out-beside": "mean((p > 0.5) == (truth == 'Yes')) # 100 - 79.5 = 20.5% error rate",
+    "error-of-coefficients": "m <- lm(bmi ~ ., Pima.tr); error <- sqrt(sum((coef(lm(bmi ~ ., Pima.te)) - coef(m))^2))\n"
+    "beta <- rep(0.5, 8); error <- sqrt(sum((beta - coef(m))^2))",
+    "another-setting": "set.seed(1); mean(class::knn(Pima.tr[1:7], Pima.te[1:7], Pima.tr$type, k = 9) != truth)\n"
+    "# With k = 1 the error rate is 0.316.",
+    "draws-between": "set.seed(1); noise <- rnorm(5); some <- sample(332, 200)\nnoise <- rnorm(5)\n"
+    "some <- sample(332, 200); m <- lm(bmi ~ skin, Pima.te[some, ])\n"
+    "mean((y - predict(m, Pima.te))[-some]^2)\n# The test MSE is 41.07.",
+    "all-rows-scaled": "z <- data.frame(scale(Pima.te[1:7])); said <- predict(lm(bmi ~ ., z[1:200, ]), z)",
     "same-rows": "x <- Pima.tr$skin; m <- lm(Pima.tr$bmi ~ x)\nfitted_values <- predict(m, data = x)",
     "column-dropped": "d <- Pima.te; d$type <- d$type == 'Yes'; d <- d[, names(d) != 'age']\n"
     "mean(predict(lda(type ~ ., d[1:200, ]), d[-(1:200), ])$class != d$type[-(1:200)])",

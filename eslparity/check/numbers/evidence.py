@@ -20,6 +20,7 @@ from eslparity.check.numbers.verdicts import Slip, Verdicts
 from eslparity.check.trace import Trace
 from eslparity.check.trace.calls import Fit
 from eslparity.check.trace.events import Event
+from eslparity.check.trace.statements import Failure
 from eslparity.check.trace.steps import Step
 
 _FEWEST_ASTRAY = 3
@@ -111,7 +112,7 @@ class Evidence(Trace):
 
     @cached_property
     def draws(self) -> Draws:
-        return Draws(self.flow)
+        return Draws(self.flow, {each.statement for each in self.all(Failure)})
 
     @cached_property
     def quoted(self) -> list[tuple[Step, bool]]:

@@ -2,6 +2,7 @@
 
 import bisect
 from collections import defaultdict
+from collections.abc import Collection
 from typing import Literal
 
 from eslparity.check.numbers.flow import Flow
@@ -21,16 +22,30 @@ def is_leave_one_out(step: Step) -> bool:
     return step.op == "cv.glm" and (folds is None or (data is not None and folds.scalar == data.value.rows))
 
 
+def rows_split_by(drawn: Step, flow: Flow) -> int:
+    """The length of what is split for a model into the drawn rows and the rest, or 0 if nothing is."""
+    later = list(flow.after(drawn))
+    lengths = (each.inputs[0].value.rows for each in later if _leaves_out(each, drawn, flow))
+    return next(lengths, 0) if any(each.role for each in later) else 0
+
+
+def _leaves_out(step: Step, rows: Step, flow: Flow) -> bool:
+    index = flow.source(step.args[1]) if step.op == "[" and len(step.args) > 1 and step.args[1] else None
+    return index is not None and index.op == "-" and [flow.source(each) for each in index.inputs] == [rows]
+
+
 class Draws:
-    def __init__(self, flow: Flow) -> None:
-        self._flow = flow
+    def __init__(self, flow: Flow, failed: Collection[int]) -> None:
+        """`failed` holds the statements that ended in an error."""
+        self._flow, self._failed = flow, failed
         by_statement: dict[int, list[Step]] = defaultdict(list)
         for step in flow.steps:
             if step.op in _DRAWERS or (step.role == "fit" and step.op not in _STABLE):
                 by_statement[step.statement].append(step)
         self.idle = {statement for statement, steps in by_statement.items() if all(map(is_leave_one_out, steps))}
         """The statements whose draws change none of their results."""
-        self._seedings = [-1, *(step.order for step in flow.steps if step.op == "set.seed")]
+        self._seedings = [step for step in flow.steps if step.op == "set.seed"]
+        self._drawing = {step.statement for step in flow.steps if step.drew and step.op in _DRAWERS}
         self._votes = [step.order for step in flow.steps if step.role == "neighbours"]
         self._by_packages = [
             step.order for step in flow.steps if step.drew and step.role == "fit" and step.op not in _STABLE
@@ -52,8 +67,13 @@ class Draws:
         draws = self.behind(step)
         if any(each.drew == 2 for each in draws):
             return "none"
+        # A failed statement may have drawn for the author, and in a console unrelated draws are skipped or repeated.
+        astray = {*self._failed, *(self._drawing - {each.statement for each in draws})}
         for draw in draws:
-            seeded = self._seedings[bisect.bisect_left(self._seedings, draw.order) - 1]
+            seeds = self._seedings[: bisect.bisect_left(self._seedings, draw.order, key=lambda each: each.order)]
+            seeded, since = (seeds[-1].order, seeds[-1].statement) if seeds else (-1, -1)
+            if any(since < statement < draw.statement for statement in astray):
+                return "doubtful"
             if any(seeded < order <= draw.order for order in self._by_packages):
                 return "doubtful"
             # In a console, a vote with ties is often run again, and the seed above it is not.

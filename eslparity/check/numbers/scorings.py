@@ -20,6 +20,7 @@ _SCORERS = frozenset(
     ("cor", "roc", "auc", "prediction", "RMSE", "rmse", "mse", "MSE", "MAE", "mae", "R2", "postResample", "accuracy")
 )
 
+_COEFFICIENTS = frozenset(("coef", "coefficients"))
 _RESIDUALS = frozenset(("resid", "residuals", "rstudent", "rstandard"))
 _DIAGNOSTICS = _RESIDUALS | {"hatvalues", "lm.influence", "influence", "cooks.distance", "dffits", "glm.diag"}
 Against = Literal["truth", "presumed", "other rows", "predictor", "something else"]
@@ -130,6 +131,13 @@ def is_recoding(one: Value, other: Value) -> bool:
     return len(set(zip(ours, theirs, strict=True))) == len(set(ours)) == len(set(theirs))
 
 
+def are_coefficients(flow: Flow, step: Step) -> bool:
+    source = flow.source(step)
+    if source.op == "[":
+        return are_coefficients(flow, source.inputs[0])
+    return not _COEFFICIENTS.isdisjoint((source.op, source.label))
+
+
 def is_vector(step: Step) -> bool:
     return step.value.cells.size > 0 and step.value.cells.size in step.value.cells.shape
 
@@ -216,7 +224,8 @@ class Scorer:
 
     def _is_guess(self, step: Step) -> bool:
         origin = self._flow.origins[step]
-        return bool(origin.predictions) or (bool(origin) and step.value.cells.size >= 5)
+        is_by_hand = bool(origin) and step.value.cells.size >= 5 and not are_coefficients(self._flow, step)
+        return bool(origin.predictions) or is_by_hand
 
     def _pair(self, step: Step, guess: Step, other: Step) -> Scoring | None:
         truth = self.truth_of(guess)

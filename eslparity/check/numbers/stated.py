@@ -20,7 +20,7 @@ from eslparity.check.numbers.printing import is_miscopy, is_near
 from eslparity.check.numbers.prose import Figure, Sentence, figures, is_bare_text, sentences
 from eslparity.check.numbers.reported import Reported
 from eslparity.check.numbers.subjects import Subjects
-from eslparity.check.numbers.verdicts import claim_of, goes_by
+from eslparity.check.numbers.verdicts import claim_of, goes_by, kinds_called
 from eslparity.check.numbers.words import Words, split_comment
 from eslparity.check.trace import Trace
 from eslparity.check.trace.statements import Failure, Statement
@@ -50,6 +50,8 @@ _HEDGED = re.compile(
 _ROUGHLY = re.compile(r"(?:about|approx\w*\.?|around|roughly|nearly|almost|near|close to|~|≈)[\s$*]*$", re.I)
 _LINK = re.compile(r"(?:\b(?:is|are|of|at|to|be|equals?|gives?|gets?|got|has|have|with)\b|[:=,(-]|^)[\s$*`_(]*$", re.I)
 _A_SETTING = re.compile(r"\b(?:k|n|p|d|df|lambda|cost|gamma|alpha|seed|size|x\d*|level)\s*(?:=|of|is)[\s$]*$", re.I)
+_SETTINGS = re.compile(r"\b([a-z]+) ?= ?(\d+(?:\.\d+)?)\b")
+_OVERALL = ("error rate", "accuracy")
 _CUSTOMARY = (95, 99, 97.5, 2.5, 0.95, 0.99, 0.975, 0.025, 25, 75, 0.25, 0.75, 1.96)
 _PRINTS_A_FIT = frozenset(("summary", "coef", "coefficients", "confint"))
 
@@ -104,15 +106,22 @@ class _Reader:
         self._sentences = list(sentences(trace))
         self._output = cache(_numbers_in)
         self._ready = cache(self._at_hand)
+        self._rates = cache(self._rates_of_tables)
 
     def judge(self, sentence: Sentence, figure: Figure) -> Stated | None:
         at = bisect.bisect_right(self._by_line, sentence.line, key=lambda statement: statement.line or 0)
         before, after = self._by_line[max(0, at - _BEFORE) : at][::-1], self._by_line[at : at + _AFTER]
         is_bare = self._is_bare(sentence, figure, before)
+        claim, is_another_rate = _claim_about(figure), False
         for statement in [*before[:3], *after[:1]] if is_bare else [*before, *after]:
-            for step, values, what in self._ready(statement):
-                if (right := _held_by(figure, values)) is not None:
+            for step, values, what in [*self._ready(statement), *self._rates(statement)]:
+                if (right := _held_by(figure, values)) is None:
+                    continue
+                if claim is None or what in kinds_called(claim) or not self._is_a_rate(statement, values):
                     return Stated(sentence.line, figure, True, step, right, what)
+                is_another_rate = True
+        if is_another_rate and claim in ("error", *_OVERALL):
+            return None  # these words are used loosely, as of a rule that always guesses one class
         if _OF_ELSEWHERE.search(sentence.text) or _A_SETTING.search(figure.before):
             return None
         if self._is_elsewhere(figure, before[:1] if is_bare else self._statements, before):
@@ -124,6 +133,8 @@ class _Reader:
         elif not nearest or _HEDGED.search(sentence.text) or self._is_mental_arithmetic(figure, before):
             return None
         step, right, what = min(nearest, key=lambda each: abs(each[1] - figure.value))
+        if self._is_of_other_settings(sentence, step):
+            return None
         if _ROUGHLY.search(figure.before) and abs(right - figure.value) <= max(0.03 * abs(right), 1.5 * figure.unit):
             return Stated(sentence.line, figure, True, step, right, what)
         is_alike = 0.2 < abs(figure.value) / (abs(right) or np.inf) < 5
@@ -138,7 +149,8 @@ class _Reader:
         printed = printed if re.search(r"[^\W\d]{2}", sentence.text) else printed[:1]  # output that was pasted in
         for count, statement in enumerate(printed, 1):
             seen = np.unique(np.concatenate([self._output(each) for each in printed[:count]]))
-            for step, values, what in self._ready(statement):
+            rates = [each for each in self._rates(statement) if each[2] in (_claim_about(figure), *_OVERALL)]
+            for step, values, what in [*self._ready(statement), *rates]:
                 for right in _on_its_scale(figure, values):
                     written = len(f"{abs(right) / (figure.unit or np.inf):.0f}")
                     rivals = np.sum(np.abs(np.log10(np.abs(_on_its_scale(figure, seen) / right))) < 1)
@@ -155,7 +167,7 @@ class _Reader:
         return any(_held_by(other, np.array([share])) is not None for other in others)
 
     def _at_hand(self, statement: Statement) -> list[tuple[Step, Floats, str]]:
-        """What a reader could take from a statement about a model: its values, its output, and a table's rates."""
+        """What a reader could take from a statement about a model: its values and its output."""
         found = []
         for each in self._reported.get(statement.statement, ()):
             if self._flow.origins[each.step]:
@@ -165,11 +177,26 @@ class _Reader:
                 )
         for step in self._shown.get(statement.statement, ())[-1:]:
             found.append((step, self._output(statement), "value"))
+        return found
+
+    def _rates_of_tables(self, statement: Statement) -> list[tuple[Step, Floats, str]]:
+        """What a reader could work out from a confusion table."""
+        found = []
         for step in self._shown.get(statement.statement, ()):
             is_seen = step.value.r_class == "table" and (statement.line or 0) <= (step.line or 0) <= statement.last
             for subject in self._subjects.of(self._flow.source(step))[:1] if is_seen else ():
                 found += [(step, np.asarray(values), kind) for kind, values in subject.known.items()]
         return found
+
+    def _is_a_rate(self, statement: Statement, values: Floats) -> bool:
+        return any(values is rates for _, rates, _ in self._rates(statement))
+
+    def _is_of_other_settings(self, sentence: Sentence, step: Step) -> bool:
+        """As in 'with k = 1 it is 0.23', below a vote of five."""
+        calls = [each for each in self._flow.behind(step) if each.role]
+        given = {(name, arg.scalar) for call in calls for name, arg in call.named_args if arg.scalar is not None}
+        said = {(name, float(value)) for name, value in _SETTINGS.findall(sentence.text.lower())}
+        return any(name in dict(given) for name, _ in said) and not said & given
 
     def _is_elsewhere(self, figure: Figure, statements: Sequence[Statement], nearby: Sequence[Statement]) -> bool:
         """Whether it is a constant of the code, or another result."""

@@ -10,8 +10,10 @@ from eslparity.check.numbers import statistics
 from eslparity.check.numbers.arithmetic import FUNCTIONS, OPERATORS, Formula
 from eslparity.check.numbers.flow import CARRIERS, GATHERERS, Flow, coefficients_of
 from eslparity.check.numbers.meanings import Meaning, Meanings
+from eslparity.check.numbers.printing import is_near
+from eslparity.check.numbers.prose import figures
 from eslparity.check.numbers.reported import Reported
-from eslparity.check.numbers.scorings import is_recoding
+from eslparity.check.numbers.scorings import are_coefficients, is_recoding
 from eslparity.check.numbers.subjects import Subject, Subjects
 from eslparity.check.numbers.summaries import SHARES, Known, kinds_of
 from eslparity.check.numbers.words import Words
@@ -78,8 +80,12 @@ def claim_of(reported: Reported) -> Words | None:
     return words if words and words.claim else None
 
 
+def kinds_called(claim: str) -> tuple[str, ...]:
+    return (claim, *_ALSO.get(claim, ()))
+
+
 def goes_by(claim: str, meaning: Meaning) -> str | None:
-    return next((kind for kind in (claim, *_ALSO.get(claim, ())) if kind in meaning.kinds), None)
+    return next((kind for kind in kinds_called(claim) if kind in meaning.kinds), None)
 
 
 class Verdicts:
@@ -125,6 +131,8 @@ class Verdicts:
         right = _right(known, meant, step, factor) if known else None
         if not known and {meant, kind} == {"accuracy", "error rate"}:
             right = factor - step.value.cells.ravel()
+        if words.source == "comment" and right is not None and _is_stated(right, words):
+            return None  # the comment goes on from the value to what it names
         cause = f"What {_as_called(words)} is the {kind} {meaning.about}, not the {meant}."
         fix = f"Compute the {meant}, or call this the {kind}."
         return Slip(reported.step, cause, meant, right, fix, is_proved=words.source != "heading")
@@ -162,11 +170,18 @@ class Verdicts:
         yield from self._by_its_divisor(step, subject)
         if subject.model:
             yield from _by_degrees_of_freedom(step, subject)
+        if claim in ("error", "MSE", "RMSE", "MAE") and self._is_of_coefficients(step, subject):
+            return
         if words and meant and claim not in _LOOSE and not self._builds_on(step, str(claim)):
             right = _right(subject.known, meant, step)
             if right is not None and not _is_convention(meant, step.value.cells.ravel(), right, subject):
                 cause = f"What {_as_called(words)} is not the {meant} {subject.about}, by any usual convention."
                 yield Slip(step, cause, meant, right, f"Check the formula of the {meant}.", words.source != "heading")
+
+    def _is_of_coefficients(self, step: Step, subject: Subject) -> bool:
+        """Estimates have errors too, as against the true coefficients of a simulation."""
+        behind = self._flow.behind(step, lambda each: each.role)
+        return subject.scoring is None and any(are_coefficients(self._flow, each) for each in behind)
 
     def _is_plain(self, step: Step, subject: Subject) -> bool:
         """Whether it is made of its subject and of single numbers alone, by arithmetic."""
@@ -244,6 +259,11 @@ class Verdicts:
             return None
         cause = f"The sum of {cells.size:,} values of the {kind} is divided by {step.inputs[1].scalar:g}."
         return Slip(step, cause, f"mean {kind}", np.array([cells.mean()]), "Take their mean().")
+
+
+def _is_stated(right: Floats, words: Words) -> bool:
+    forms = np.concatenate([right, 100 * right])
+    return any(is_near(forms, each.value, each.unit).any() for each in figures(words.text) if each.digits >= 2)
 
 
 def _as_called(words: Words) -> str:

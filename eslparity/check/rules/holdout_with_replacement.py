@@ -14,26 +14,17 @@ import numpy as np
 
 from eslparity.check.flags import Flag
 from eslparity.check.numbers.evidence import Evidence
-from eslparity.check.numbers.flow import Flow
-from eslparity.check.trace.steps import Step
+from eslparity.check.numbers.randomness import rows_split_by
 
 CODE = "holdout-with-replacement"
 
 
 def find(evidence: Evidence) -> Iterator[Flag]:
-    flow = evidence.flow
-    for step in flow.steps:
+    for step in evidence.steps:
         drawn = step.value.cells if step.op in ("sample", "sample.int") and step.value.kind == "number" else None
         if drawn is None or not 10 <= (distinct := len(np.unique(drawn))) < drawn.size:
             continue
-        later = list(flow.after(step))
-        tables = [each.inputs[0] for each in later if _leaves_out(each, step, flow)]
-        if tables and drawn.size < 0.95 * tables[0].value.rows and any(each.role for each in later):
+        if drawn.size < 0.95 * rows_split_by(step, evidence.flow):
             effect = f"The {drawn.size:,} draws are only {distinct:,} different rows."
             cause = "The rows of a split are drawn with replacement."
             yield Flag(CODE, "note", step, cause, effect, "Leave out replace = TRUE.")
-
-
-def _leaves_out(step: Step, rows: Step, flow: Flow) -> bool:
-    index = flow.source(step.args[1]) if step.op == "[" and len(step.args) > 1 and step.args[1] else None
-    return index is not None and index.op == "-" and [flow.source(each) for each in index.inputs] == [rows]

@@ -1,4 +1,4 @@
-"""The training and the test rows are each centred, or each mapped to [0, 1], by their own statistics.
+"""The test rows are standardised, centred or mapped to [0, 1] by their own statistics, and the training rows by others.
 
 ```r
 guess <- class::knn(scale(Pima.tr[1:7]), scale(Pima.te[1:7]), Pima.tr$type, k = 9)
@@ -40,7 +40,7 @@ def _examine(prediction: Prediction, trace: Trace) -> Flag | None:
     if not any(_is_centred(x) or _spans_unit(x) for x in test.X.T):
         return None
     own = [j for j in fit.rows.features if _are_other_values(train[:, j], test.X[:, j])]
-    columns = [j for j in own if _is_centred(train[:, j]) and _is_centred(test.X[:, j])]
+    columns = [j for j in own if _is_centred(test.X[:, j]) and _is_apart(train[:, j], test.X[:, j])]
     how = "mean and standard deviation"
     if not columns:
         columns, how = [j for j in own if _spans_unit(train[:, j]) and _spans_unit(test.X[:, j])], "range"
@@ -61,6 +61,12 @@ def _are_other_values(train: Floats, test: Floats) -> bool:
     ordered = np.sort(test)
     symmetric = np.allclose(ordered + ordered[::-1], ordered[0] + ordered[-1], rtol=0, atol=_EXACT)
     return not symmetric and len(np.unique(test)) > 2 and not np.isin(test.round(9), train.round(9)).all()
+
+
+def _is_apart(train: Floats, test: Floats) -> bool:
+    """Where all the rows are scaled at once and then predicted, the training rows are among them."""
+    is_standardised = abs(test.std(ddof=1) - 1) < _EXACT
+    return _is_centred(train) or (is_standardised and not np.isin(train.round(9), test.round(9)).all())
 
 
 def _is_centred(x: Floats) -> bool:
