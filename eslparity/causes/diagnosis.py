@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from itertools import chain
+from typing import Any
 
 import numpy as np
 
@@ -76,10 +77,14 @@ def _of_the_form(case: Case, actual: Values, expected: Values, comparisons: Comp
     if actual.keys() & _ERRORS and (not fit or agreement(fit, expected, comparisons).status == "pass"):
         refits = error_refits(case, expected)
         return next((cause for cause, refit in refits if agreement(actual, refit, comparisons).status == "pass"), None)
-    numbers = np.concatenate([[], *(np.ravel(value) for name, value in fit.items() if name != "labels")])
-    if (numbers % 1).any() and (numbers == numbers.astype(np.float32)).all() and _gap(actual, expected) < _SINGLE:
-        return Cause(("single-precision",), "Every one of these numbers fits in 32 bits.")
+    short = [name for name in fit if name != "labels" and _is_single(fit[name]) and not _is_single(expected[name])]
+    if short and _gap(actual, expected) < _SINGLE:
+        return Cause(("single-precision",), f"Every number of {short[0]} fits in 32 bits.")
     return None
+
+
+def _is_single(numbers: Any) -> bool:
+    return np.array_equal(numbers, np.asarray(numbers, dtype=np.float32), equal_nan=True)
 
 
 def _reproduces(refit: Values, actual: Values, rival: Values, comparisons: Comparisons, roughly: bool = True) -> bool:

@@ -46,7 +46,7 @@ class Statsmodels:
         if model_of(case).is_least_squares:
             shift = 0.0 if offset is None else offset
             fit = OLS(np.subtract(y, shift), design).fit()
-            own = {"predicted": fit.fittedvalues + shift, "deviance": fit.ssr}
+            own = {"predicted": fit.fittedvalues + shift}
             own |= {"r_squared": fit.rsquared} if offset is None else {}
         else:
             fit = self._generalized(design, y, offset, case.inputs["family"], case.inputs["link"])

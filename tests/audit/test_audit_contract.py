@@ -133,9 +133,9 @@ def test_the_decorator_expects_failures(pytester):
             check()
     """)
     for selection, outcomes in {
-        "test_by_cause and Linear": {"passed": 5, "xfailed": 10},
-        "test_by_cause and Other": {"passed": 5, "failed": 10},
-        "test_by_id": {"passed": 4, "xfailed": 9, "failed": 2},
+        "test_by_cause and Linear": {"passed": 5, "xfailed": 11},
+        "test_by_cause and Other": {"passed": 5, "failed": 11},
+        "test_by_id": {"passed": 4, "xfailed": 9, "failed": 3},
     }.items():
         pytester.runpytest_inprocess("-k", selection).assert_outcomes(**outcomes)
 

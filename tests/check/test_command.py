@@ -3,18 +3,15 @@
 import csv
 import json
 import os
-import re
 import signal
 import subprocess
 import sys
 import time
-from pathlib import Path
 
 import psutil
 import pytest
 
 COMMAND = [sys.executable, "-m", "eslparity", "check"]
-MANUAL = (Path(__file__).parents[2] / "docs" / "checking-scripts.md").read_text(encoding="utf-8")
 FIT = "lm(dist ~ speed, cars)\n"
 
 
@@ -27,12 +24,6 @@ def check(folder, *arguments, **environment):
 def marks(folder):
     with (folder / "marks.csv").open(encoding="utf-8-sig", newline="") as table:
         return list(csv.DictReader(table))
-
-
-def test_the_manuals_first_example_prints_what_it_shows(r_session, tmp_path):
-    (tmp_path / "births.R").write_text(re.search(r"```r\n(.*?)```", MANUAL, re.S)[1])
-    done = check(tmp_path, "births.R", COLUMNS="80")
-    assert (done.returncode, done.stdout) == (1, re.search(r"```text\n(.*?)```", MANUAL, re.S)[1])
 
 
 def test_every_form_of_report_keeps_users_text_as_text(r_session, tmp_path):

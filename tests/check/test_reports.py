@@ -67,8 +67,9 @@ def terminal(report):
         (script("a.R", ["confirmed"], ["skipped"]), "ok, in part", "1 confirmed", "1 not recomputed"),
         (script("a.R", ["not-followed"], ["pass"]), "ok, in part", "1 not followed (line 2)", "0 not recomputed"),
         (script("a.R", ["not-followed"], ["skipped"]), "nothing checked", "0 confirmed", "1 not recomputed"),
-        (script("a.R", answers=["matches"]), "ok", "none was found", "none was seen"),
-        (script("a.R", answers=["missing"]), "nothing checked", "none was found", "none was seen"),
+        (script("a.R", answers=["matches"]), "ok", "Only the key", "answers were checked"),
+        (script("a.R", answers=["missing"]), "nothing checked", "Only the key", "answers were checked"),
+        (script("a.R"), "nothing checked", "none was found", "none was seen"),
     ],
 )
 def test_ok_is_said_only_of_what_was_checked(result, status, numbers, models):

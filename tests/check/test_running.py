@@ -134,7 +134,7 @@ def test_quoted_numbers_choose_the_sampler(check_class):
 
 
 def test_our_own_work_is_held_to_the_limits_and_its_failure_is_no_mismatch(check_code, monkeypatch):
-    def too_much(self, transcript, settings, skip_recomputing=""):
+    def too_much(self, transcript, settings, skip_recomputing="", key=None):
         if not skip_recomputing:
             raise GaveUpError("it needed more than 1 GB")
         return assess(transcript, settings, skip_recomputing)

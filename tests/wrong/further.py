@@ -28,7 +28,7 @@ def on_all_rows(fit, is_out):
 
 
 def resample_by_resample(data, statistic, R, rng):
-    rows = rng.sample(len(data), len(data) * R, replace=True).reshape(R, -1) - 1
+    rows = rng.sample(len(data), len(data) * int(R), replace=True).reshape(int(R), -1) - 1
     t = np.array([np.ravel(statistic(data, each)) for each in rows])
     return resampling.Bootstrap(np.ravel(statistic(data, np.arange(len(data)))), t)
 

@@ -35,10 +35,11 @@ _FEWEST_ROWS = 12
 
 def find(evidence: Evidence) -> Iterator[Flag]:
     leaks = {fit: _leaks(fit) for fit in evidence.fits}
-    alike: dict[tuple[str, bytes], list[Fit]] = defaultdict(list)
+    alike: dict[tuple[str, str, bytes], list[Fit]] = defaultdict(list)
     for flag in in_most_calls(leaks, lambda fit: Flag(CODE, "mistake", fit, "") if leaks[fit] else None):
         assert isinstance(flag.at, Fit)
-        alike[flag.at.function, flag.at.rows.X[:_ROWS_TO_KNOW].tobytes()].append(flag.at)
+        fit = flag.at
+        alike[fit.function, _cause(fit, leaks[fit]), fit.rows.X[:_ROWS_TO_KNOW].tobytes()].append(fit)
     for first, *others in alike.values():
         flag = _measured(first, leaks[first], evidence)
         again = f" The same goes for line{'s' * (len(others) > 1)} {', '.join(str(fit.line) for fit in others)}."
@@ -101,8 +102,12 @@ def _is_on_a_scale(x: Floats) -> bool:
     return len(np.unique(np.round(gaps / gaps.max(), 9))) < len(gaps)
 
 
+def _cause(fit: Fit, leaks: dict[int, str]) -> str:
+    return " ".join(f"The predictor {fit.rows.columns[j]} {relation}." for j, relation in leaks.items())
+
+
 def _measured(fit: Fit, leaks: dict[int, str], evidence: Evidence) -> Flag:
-    cause = " ".join(f"The predictor {fit.rows.columns[j]} {relation}." for j, relation in leaks.items())
+    cause = _cause(fit, leaks)
     fix = f"Leave {' and '.join(fit.rows.columns[j] for j in leaks)} out."
     test = next((each.test for each in evidence.predictions if each.fit is fit and each.test), fit.rows)
     given = predictions_from(fit, fit.rows.X, test.X)
