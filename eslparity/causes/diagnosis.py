@@ -74,12 +74,12 @@ def _of_the_form(case: Case, actual: Values, expected: Values, comparisons: Comp
         if [str(levels.index(label) + first) for label in expected["labels"]] == list(actual["labels"]):
             return Cause(("class-index",), f"These are the places, from {first}, of the right labels.")
     fit = {name: value for name, value in actual.items() if name not in _ERRORS}
-    if actual.keys() & _ERRORS and (not fit or agreement(fit, expected, comparisons).status == "pass"):
-        refits = error_refits(case, expected)
-        return next((cause for cause, refit in refits if agreement(actual, refit, comparisons).status == "pass"), None)
     short = [name for name in fit if name != "labels" and _is_single(fit[name]) and not _is_single(expected[name])]
     if short and _gap(actual, expected) < _SINGLE:
         return Cause(("single-precision",), f"Every number of {short[0]} fits in 32 bits.")
+    if actual.keys() & _ERRORS and (not fit or agreement(fit, expected, comparisons).status == "pass"):
+        refits = error_refits(case, expected)
+        return next((cause for cause, refit in refits if agreement(actual, refit, comparisons).status == "pass"), None)
     return None
 
 

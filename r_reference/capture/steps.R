@@ -49,6 +49,7 @@ value_id <- function(value) {
 # What is too large, or of another type, keeps only its class and shape.
 encode_value <- function(value) {
   if (is.atomic(value) && length(dim(value)) > 2L) value <- matrix(value, nrow(value)) # as pls predicts
+  if (is.atomic(value) && prod(dim(value) %||% length(value)) != length(unclass(value))) value <- unclass(value) # dist
   shape <- dim(value)
   rows <- if (is.atomic(value) || is.data.frame(value)) NROW(value) else 0L
   kind <- kind_of(value)

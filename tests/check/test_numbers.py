@@ -130,6 +130,7 @@ LOOKALIKES = {
     "some <- sample(332, 200); m <- lm(bmi ~ skin, Pima.te[some, ])\n"
     "mean((y - predict(m, Pima.te))[-some]^2)\n# The test MSE is 41.07.",
     "all-rows-scaled": "z <- data.frame(scale(Pima.te[1:7])); said <- predict(lm(bmi ~ ., z[1:200, ]), z)",
+    "own-dimensions": ".S3method('dim', 'dist', function(x) rep(attr(x, 'Size'), 2)); apart <- dist(guess[1:9])",
     "same-rows": "x <- Pima.tr$skin; m <- lm(Pima.tr$bmi ~ x)\nfitted_values <- predict(m, data = x)",
     "column-dropped": "d <- Pima.te; d$type <- d$type == 'Yes'; d <- d[, names(d) != 'age']\n"
     "mean(predict(lda(type ~ ., d[1:200, ]), d[-(1:200), ])$class != d$type[-(1:200)])",

@@ -52,17 +52,17 @@ def find(trace: Evidence) -> Iterator[Flag]:
         meant = [overlap for each in site if (overlap := _overlap(each)) and _is_meant_as_new(overlap, trace)]
         # The folds of a loop may be too small to prove anything one by one.
         if 2 * len(meant) > len(site) and np.prod([overlap.chance for overlap in meant]) < _CHANCE:
-            first = meant[0]
-            assert first.prediction.test
+            worst = max(meant, key=lambda overlap: overlap.shared)
+            assert worst.prediction.test
             yield Flag(
                 CODE,
                 "mistake",
-                first.prediction,
+                worst.prediction,
                 "The test rows are not new to the model.",
-                f"{first.shared:,} of {count(len(first.prediction.test.X), 'test row')}"
-                f" {'was' if first.shared == 1 else 'were'} used to fit, so the test error is too optimistic.",
+                f"{worst.shared:,} of {count(len(worst.prediction.test.X), 'test row')}"
+                f" {'was' if worst.shared == 1 else 'were'} used to fit, so the test error is too optimistic.",
                 "Split once, as in d[train, ] and d[-train, ] (or !train for a logical), and fit to the first.",
-                unless_spoiled=next(iter(trace.steps_of(first.prediction)), None),
+                unless_spoiled=next(iter(trace.steps_of(worst.prediction)), None),
             )
 
 
