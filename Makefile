@@ -30,6 +30,7 @@ soak: r
 bench: r
 	$(BIN)/python -m benchmarks.models
 	$(BIN)/python -m benchmarks.scripts
+	$(BIN)/python -m benchmarks.classroom
 
 mutate: $(VENV)/has-mutate
 	OPENBLAS_NUM_THREADS=1 $(BIN)/python tests/mutate.py

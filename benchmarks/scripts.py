@@ -18,6 +18,8 @@ import psutil
 from eslparity.r.home import find_r
 
 SLOWDOWN, START_SECONDS, MEGABYTES = 1.5, 2.0, 500
+RUNS = 3
+"""Of each side, in turn. The quickest counts."""
 LONG_LOOP = "100,000 fits"
 
 SCRIPTS = {
@@ -92,9 +94,12 @@ def main(patterns: list[str]) -> int:
         with tempfile.TemporaryDirectory() as temporary:
             folder = Path(temporary)
             (folder / "script.R").write_text(code)
-            theirs, _, _ = measure([rscript, "script.R"], folder, environment)
             check = [sys.executable, "-m", "eslparity", "check", "script.R", "--json", "--timeout", "900"]
-            ours, megabytes, report = measure(check, folder, None)
+            runs = [
+                (measure([rscript, "script.R"], folder, environment), measure(check, folder, None))
+                for _ in range(1 if name == LONG_LOOP else RUNS)
+            ]
+        (theirs, _, _), (ours, megabytes, report) = map(min, zip(*runs, strict=True))
         allowed, calls = SLOWDOWN * theirs + START_SECONDS, json.loads(report)["scripts"][0]["calls_seen"]
         met = ours <= allowed and (name != LONG_LOOP or megabytes < MEGABYTES)
         missed += not met

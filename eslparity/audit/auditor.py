@@ -20,7 +20,7 @@ from eslparity.catalog.law import Law, try_law
 from eslparity.causes import Cause, agreement, at_the_maximum, explain, held_against, observable_comparisons
 from eslparity.errors import InputError
 from eslparity.parity import Agreement, Answer, Case, Check, Values, compare, tolerance
-from eslparity.parity.report import Way
+from eslparity.report import Way
 from eslparity.sources.function import Function, StoppedError
 from eslparity.sources.native import Native
 from eslparity.sources.recorded import RecordedR

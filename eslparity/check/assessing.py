@@ -17,6 +17,7 @@ from eslparity.check.problems import missing_packages
 from eslparity.check.report import ScriptResult
 from eslparity.check.running import KeyRun, Transcript
 from eslparity.check.trace.statements import Statement
+from eslparity.methods.registry import all_models
 
 
 @lru_cache(maxsize=1)
@@ -55,6 +56,7 @@ def _serve(folder: str) -> None:
     from eslparity.r.worker.channel import connect
 
     receive, send = connect(folder)
+    all_models()  # they load while R runs
     send(("ready", None))
     while True:
         name, arguments = receive()

@@ -22,7 +22,7 @@ from eslparity.r.template import CAN_FORK, Template
 if TYPE_CHECKING:
     from eslparity.check.gradebook import ClassReport
     from eslparity.check.report import ScriptResult
-    from eslparity.parity import Finding
+    from eslparity.report import Finding
 
 
 def check_scripts(

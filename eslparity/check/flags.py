@@ -8,7 +8,7 @@ from eslparity.check.trace.calls import Fit, Prediction
 from eslparity.check.trace.events import Event
 from eslparity.check.trace.steps import Step, Value
 from eslparity.check.wording import count as count
-from eslparity.parity.report import Severity
+from eslparity.report import Severity
 
 Call = TypeVar("Call", Fit, Prediction)
 

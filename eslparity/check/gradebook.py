@@ -9,7 +9,7 @@ from typing import Any
 from eslparity.check.key.answers import Answer, Graded
 from eslparity.check.report import ScriptResult, ScriptsReport
 from eslparity.check.students import students_of
-from eslparity.parity import Finding
+from eslparity.report import Finding
 
 BEST_FIRST = ("matches", "other-draw", "differs", "missing")
 _WORST_FIRST = ("mistake", "mismatch", "error", "nothing checked", "ok")

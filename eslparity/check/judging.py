@@ -27,7 +27,7 @@ from eslparity.check.trace import Trace, read_trace
 from eslparity.check.trace.events import NOWHERE
 from eslparity.check.trace.statements import Quit, Statement, Unreadable
 from eslparity.check.trace.steps import Step
-from eslparity.parity import Finding
+from eslparity.report import Finding
 
 _SILENCER = re.compile(r"#.*\beslparity:\s*ignore\b(.*)")
 _GRAVITY = ("mistake", "error", "note")

@@ -6,8 +6,7 @@ from typing import Any, Literal
 
 from eslparity.check.key.answers import Graded
 from eslparity.check.listing import Line
-from eslparity.parity import Check, Finding, Report, RInfo
-from eslparity.parity.report import Severity
+from eslparity.report import Check, Finding, Report, RInfo, Severity
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """The command line. Commands import what they need when they run, so that `--help` is quick."""
 
+import gc
 import sys
 
 import typer
@@ -28,3 +29,5 @@ def main() -> None:
     except (EslparityError, OSError) as problem:
         typer.echo(f"eslparity: {problem}", err=True)
         sys.exit(2)
+    finally:
+        gc.freeze()  # spares the collection at exit

@@ -21,7 +21,7 @@ from eslparity.errors import InputError
 if TYPE_CHECKING:
     from rich.console import Console
 
-    from eslparity.parity import Report
+    from eslparity.report import Report
 
 AsJson = Annotated[bool, typer.Option("--json", help="Write the report as JSON to standard output.")]
 HtmlFile = Annotated[Path | None, typer.Option("--html", metavar="FILE", help="Also write a self-contained page.")]

@@ -11,7 +11,7 @@ from eslparity.causes import Cause, agreement, explain, observable, observable_c
 from eslparity.compare.inference import Inference
 from eslparity.compare.translation import Translation
 from eslparity.parity import Agreement, Case, Check, Comparisons, Values
-from eslparity.parity.report import Way
+from eslparity.report import Way
 from eslparity.sources.estimator import Estimator
 from eslparity.sources.native import Native
 from eslparity.sources.peers import Statsmodels

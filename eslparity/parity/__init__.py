@@ -7,7 +7,7 @@ A `Case` is a `Method` with its inputs. A `Source` answers it with named quantit
 from eslparity.parity.case import Answer, Case, Method, Source, Values
 from eslparity.parity.comparisons import Agreement, Close, Comparison, Comparisons, Exact, TiedLabels, WithinErrorBars
 from eslparity.parity.engine import check, compare, compare_values, correct_digits, worst
-from eslparity.parity.report import Check, Finding, Report, RInfo
+from eslparity.report import Check, Finding, Report, RInfo
 
 __all__ = [
     "Agreement",

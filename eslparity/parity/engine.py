@@ -9,8 +9,8 @@ from eslparity.errors import EslparityError
 from eslparity.parity.alignment import MisalignedError, align
 from eslparity.parity.case import Answer, Case, Source, Values
 from eslparity.parity.comparisons import Agreement, Close, Comparison, Comparisons, strictest_comparison
-from eslparity.parity.report import Check, Way
 from eslparity.parity.wobble import Wobble
+from eslparity.report import Check, Way
 
 _SHOWN = 3
 

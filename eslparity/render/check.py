@@ -8,9 +8,9 @@ from rich.text import Text
 from eslparity.check.gradebook import ClassReport, Student
 from eslparity.check.report import ScriptResult, SiteCheck
 from eslparity.check.wording import count
-from eslparity.parity import Finding
 from eslparity.render import verdicts
 from eslparity.render.text import printable
+from eslparity.report import Finding
 
 _STYLES = {
     **dict.fromkeys(("mistake", "mismatch", "differs"), "bold red"),

@@ -12,8 +12,8 @@ from eslparity.check.gradebook import ClassReport, Student
 from eslparity.check.key.answers import Graded
 from eslparity.check.listing import Line
 from eslparity.check.report import Number, ScriptResult, SiteCheck
-from eslparity.parity import Finding
 from eslparity.render import verdicts
+from eslparity.report import Finding
 
 _COMMENT = re.compile(r"""((?:[^#"']|"[^"]*"|'[^']*')*+)(#.*)""")
 _TERMINAL_COLOUR = re.compile(r"\x1b\[[\d;]*m")

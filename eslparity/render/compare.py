@@ -10,10 +10,10 @@ from rich.table import Table
 
 from eslparity.compare.judging import UNDEFINED
 from eslparity.compare.report import OURS, Comparison, Difference
-from eslparity.parity import Check
 from eslparity.r.home import INSTALL_HINT
 from eslparity.render.html import render_page
 from eslparity.render.text import printable
+from eslparity.report import Check
 
 _WORDS = {
     "coef": "coefficients",

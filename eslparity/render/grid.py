@@ -3,8 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from eslparity.parity import Check, Report
-from eslparity.parity.report import Way
+from eslparity.report import Check, Report, Way
 
 WAYS: dict[Way, str] = {"r": "against R", "analytic": "closed forms", "property": "properties"}
 

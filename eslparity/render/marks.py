@@ -5,9 +5,9 @@ import io
 
 from eslparity.check.gradebook import ClassReport
 from eslparity.check.report import ScriptResult
-from eslparity.parity import Finding
 from eslparity.render.text import printable
 from eslparity.render.verdicts import place_of
+from eslparity.report import Finding
 
 _FORMULA_STARTS = ("=", "+", "-", "@")
 

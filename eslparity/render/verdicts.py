@@ -6,8 +6,8 @@ from typing import Protocol
 from eslparity.check.gradebook import ClassReport, Student
 from eslparity.check.report import Figures, ScriptResult, SiteCheck
 from eslparity.check.wording import count
-from eslparity.parity import Finding
 from eslparity.r.home import install_line
+from eslparity.report import Finding
 
 STANDINGS = {"matches": "matches", "other-draw": "another draw", "differs": "differs", "missing": "missing"}
 _MOST_LISTED = 8

@@ -106,7 +106,7 @@ bare <- function(x) {
     return(NULL)
   }
   shape <- dim(x)
-  x <- as.double(unclass(x))
+  x <- as.double(c(unclass(x), use.names = FALSE)) # as.double alone would first copy the row names
   if (length(shape) == 2L) dim(x) <- shape
   x
 }

@@ -10,6 +10,7 @@
 FIRST_PASSES <- 12L
 MOST_PASSES <- 200L
 STEPS_A_STATEMENT <- 700L
+CELLS_A_STATEMENT <- 2e6
 
 APPLIERS <- c(
   "apply", "sapply", "lapply", "vapply", "mapply", "Map", "tapply", "outer", "map", "map_dbl", "map_df", "map_dfr",
@@ -31,6 +32,7 @@ following$defined <- following$predictors <- list()
 
 follow_statement <- function(code, statement, uses, assigns) {
   following$first_step <- ledger$steps
+  following$first_cell <- ledger$cells
   following$whole <- list(uses = uses, assigns = assigns, turn = new_turn(statement))
   following$calls <- following$deciding <- list()
   following$trouble <- NULL
@@ -150,7 +152,8 @@ at_tap <- function(site) {
 
 at_gate <- function(gate) {
   gate$passes <- gate$passes + 1L
-  has_room <- gate$passes < MOST_PASSES && ledger$steps - following$first_step < STEPS_A_STATEMENT
+  has_room <- gate$passes < MOST_PASSES && ledger$steps - following$first_step < STEPS_A_STATEMENT &&
+    ledger$cells - following$first_cell < CELLS_A_STATEMENT
   gate$open <- (gate$passes < FIRST_PASSES || has_room) && !is_ledger_full()
 }
 

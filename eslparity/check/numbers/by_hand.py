@@ -93,6 +93,8 @@ class _Sum:
         self._add(step, 1.0)
 
     def _add(self, step: Step, sign: float) -> None:
+        if len(self._terms) > len(self._coef):
+            raise _NoPredictionError  # such as a running total
         source = self._flow.source(step)
         inputs = self._flow.inputs[source]
         if source.op in _SUMS and self._index_of(source) is None:
@@ -151,7 +153,7 @@ class _Sum:
         return self._factors(left, power) + self._factors(right, -power if source.op == "/" else power)
 
     def _exact(self, value: float) -> int | None:
-        near = np.flatnonzero(np.isclose(self._coef, value, rtol=1e-9, atol=0))
+        near = np.flatnonzero(np.abs(self._coef - value) <= 1e-9 * abs(value))
         return int(near[0]) if len(near) else None
 
     def _index_of(self, step: Step) -> int | None:

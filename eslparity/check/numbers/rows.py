@@ -37,7 +37,7 @@ def selected(index: Step | None, size: int, names: tuple[str, ...] = ()) -> Posi
         return np.flatnonzero(np.resize(cells, size)) if 0 < len(cells) <= size else None
     at = cells.astype(np.intp)
     if (at < 0).any():
-        return np.setdiff1d(np.arange(size), -at - 1)
+        return np.delete(np.arange(size), -at[(at < 0) & (at >= -size)] - 1)
     return at[at > 0] - 1 if (at <= size).all() else None
 
 

@@ -1,11 +1,13 @@
 """A worker's end of the pipes of `eslparity.r.process.Process`. It needs the standard library alone."""
 
 import contextlib
+import fcntl
 import os
 import pickle
 import queue
 import shutil
 import signal
+import sys
 import threading
 from collections.abc import Callable
 from typing import IO, Any
@@ -29,6 +31,9 @@ def _take_over_pipes() -> tuple[IO[bytes], IO[bytes]]:
     incoming, outgoing = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
+    for pipe in (incoming, outgoing) if sys.platform == "linux" else ():
+        with contextlib.suppress(OSError):  # it only makes large messages quicker
+            fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, 1 << 20)
     return incoming, outgoing
 
 
