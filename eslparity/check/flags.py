@@ -27,6 +27,8 @@ class Flag:
     """The steps from which all that follows is wrong, if not just the one at which it stands."""
     unless_spoiled: Step | None = None
     """If an earlier mistake has spoiled this step, there is nothing more to say."""
+    explains_oddities: bool = True
+    """False if what follows is a sound analysis of the wrong thing, so that a later mistake is one of its own."""
     is_settled: bool = False
     """Its severity stands even if no number that follows changes, as when labels change that cancel out."""
 

@@ -63,6 +63,8 @@ describe_regression <- function(fit, x, y, offset, settings, entry, quantities) 
   if (is.null(x) || !ncol(x)) stop("the model has no coefficients")
   owners <- attr(x, "assign")
   fit$na.action <- NULL
+  # confint looks its rows up by name, and cbind(x, x^2, x^3) gives several the same one.
+  if (anyDuplicated(names(fit$coefficients))) names(fit$coefficients) <- make.unique(names(fit$coefficients))
   answer <- if (is.null(fit$qr) || fit$rank == 0L) {
     list(coef = coef(fit), fitted = fitted(fit))
   } else {

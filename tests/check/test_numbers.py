@@ -42,8 +42,15 @@ SLIPS = {
         "x <- as.matrix(Pima.te[1:7]); test <- 1:90; train <- «1|91»:332; "
         "m <- glmnet::glmnet(x[train, ], truth[train], 'binomial', lambda = 0.1); said <- predict(m, x[test, ])",
     ],
-    "stated-ratio": ["table(p > 0.5, truth)\n# the error rate is 68/«532|332»", "# (205 + 59)/332 = «75.9|79.5»%"],
-    "wrong-truth": ["m <- lda(type ~ glu, Pima.te[1:200, ])\nmean(predict(m)$class != «Pima.tr$type|truth[1:200]»)"],
+    "stated-ratio": [
+        "table(p > 0.5, truth)\n# the error rate is 68/«532|332»",
+        "# (205 + 59)/332 = «75.9|79.5»%",
+        "table(p > 0.5, truth)\n# of the healthy, 205/(205 + «16|18») are told so",
+    ],
+    "wrong-truth": [
+        "m <- lda(type ~ glu, Pima.te[1:200, ])\nmean(predict(m)$class != «Pima.tr$type|truth[1:200]»)",
+        "left <- sum((Pima.te$«skin|bmi» - guess)^2)",
+    ],
     "stated-number": [
         "mean((y - guess)^2)\n# The test MSE is «31.2|32.4».",
         "mean((y - guess)^2)\n'The test MSE is «35.4|32.4».'",
@@ -59,6 +66,7 @@ SLIPS = {
     ],
     "recycled": [
         "said <- ifelse(p > 0.5, 'Yes', 'No')\nmean(said != «Pima.te[-1]|Pima.te$type»)",
+        "set.seed(1); keep <- sample(c(TRUE, FALSE), «100|200», TRUE); m <- lm(bmi ~ skin, Pima.tr[keep, ])",
         "keep <- Pima.tr$npreg «==|%in%» c(1, 2)\ncoef(lm(bmi ~ skin, Pima.tr[keep, ]))",
     ],
     "first-rows-sampled": [
@@ -68,6 +76,10 @@ SLIPS = {
     "scaled-separately": [
         "z <- scale(Pima.te[1:7]); late <- 201:332; set.seed(1); "
         "said <- class::knn(z[-late, ], «scale(Pima.te[late, 1:7])|z[late, ]», truth[-late], k = 5)"
+    ],
+    "stale-column": [
+        "z <- Pima.tr$glu + 1; d <- data.frame(z, Pima.tr); z <- Pima.tr$glu - Pima.tr$age; "
+        "«m <- lm(z ~ bmi, d)|d$z <- z; m <- lm(z ~ bmi, d)»"
     ],
     "minus-on-mask": ["old <- Pima.tr$age > 30\nrest <- Pima.tr[«-|!»old, ]; coef(lm(bmi ~ skin, rest))"],
     "power-in-formula": ["coef(lm(bmi ~ age + «age^2|I(age^2)», Pima.tr))"],
@@ -131,6 +143,10 @@ LOOKALIKES = {
     "mean((y - predict(m, Pima.te))[-some]^2)\n# The test MSE is 41.07.",
     "all-rows-scaled": "z <- data.frame(scale(Pima.te[1:7])); said <- predict(lm(bmi ~ ., z[1:200, ]), z)",
     "own-dimensions": ".S3method('dim', 'dist', function(x) rep(attr(x, 'Size'), 2)); apart <- dist(guess[1:9])",
+    "misnomer-on-the-way": "rss <- mean((y - guess)^2); tss <- mean((y - mean(y))^2)\n1 - rss / tss",
+    "told-of-another-cut": "mean((p > 0.5) == (truth == 'Yes'))\n# The accuracy is 79.5%.\n"
+    "# At 0.1 the accuracy goes down to 52.41%.",
+    "columns-of-one-name": "m <- lm(bmi ~ cbind(age, age^2, age^3), Pima.tr)",
     "same-rows": "x <- Pima.tr$skin; m <- lm(Pima.tr$bmi ~ x)\nfitted_values <- predict(m, data = x)",
     "column-dropped": "d <- Pima.te; d$type <- d$type == 'Yes'; d <- d[, names(d) != 'age']\n"
     "mean(predict(lda(type ~ ., d[1:200, ]), d[-(1:200), ])$class != d$type[-(1:200)])",
@@ -145,6 +161,7 @@ def lookalikes(check_together):
 @pytest.mark.parametrize("name", LOOKALIKES)
 def test_right_code_that_looks_like_a_slip(lookalikes, name):
     assert [each for each in lookalikes[name].findings if each.severity != "note" or "screened" in each.code] == []
+    assert lookalikes[name].mismatches == []
 
 
 def test_a_wrong_number_comes_with_the_right_one(results):

@@ -23,18 +23,20 @@ class Consequences:
     def __init__(self, evidence: Evidence, flags: Sequence[Flag]) -> None:
         self._evidence = evidence
         self._spoiled: dict[Step, Flag] = {}
+        self._explained: set[Step] = set()
         self.doubted: set[Step] = set()
         """What a note would change."""
         self.flags: list[Flag] = []
         self.right_of = cache(self._right_of)
         for flag in sorted(self._merged(flags), key=self._order):
-            if flag.unless_spoiled and self.cause_of(flag.unless_spoiled):
+            if flag.unless_spoiled in self._explained:
                 continue
             flag = self._measured(flag)
             self.flags.append(flag)
             later = [step for start in (*flag.spoils, *flag.mended) for step in evidence.flow.after(start)]
             if flag.severity == "mistake":
                 self._spoiled = dict.fromkeys(later, flag) | self._spoiled
+                self._explained.update(later if flag.explains_oddities else ())
             elif flag.mended and not flag.effect.endswith(_HARMLESS):
                 self.doubted.update(later)
 

@@ -66,6 +66,8 @@ class Stated:
     right: float
     """On the figure's own scale."""
     what: str
+    instead: str = ""
+    """The rate of a table that the figure really is."""
 
 
 def find_stated(
@@ -112,15 +114,15 @@ class _Reader:
         at = bisect.bisect_right(self._by_line, sentence.line, key=lambda statement: statement.line or 0)
         before, after = self._by_line[max(0, at - _BEFORE) : at][::-1], self._by_line[at : at + _AFTER]
         is_bare = self._is_bare(sentence, figure, before)
-        claim, is_another_rate = _claim_about(figure), False
+        claim, instead = _claim_about(figure), ""
         for statement in [*before[:3], *after[:1]] if is_bare else [*before, *after]:
             for step, values, what in [*self._ready(statement), *self._rates(statement)]:
                 if (right := _held_by(figure, values)) is None:
                     continue
                 if claim is None or what in kinds_called(claim) or not self._is_a_rate(statement, values):
                     return Stated(sentence.line, figure, True, step, right, what)
-                is_another_rate = True
-        if is_another_rate and claim in ("error", *_OVERALL):
+                instead = instead or what
+        if instead and claim in ("error", *_OVERALL):
             return None  # these words are used loosely, as of a rule that always guesses one class
         if _OF_ELSEWHERE.search(sentence.text) or _A_SETTING.search(figure.before):
             return None
@@ -128,17 +130,18 @@ class _Reader:
             return None
         candidates = list(self._bare_candidates(before[0]) if is_bare else self._named_candidates(figure, before))
         nearest = [(step, _nearest(figure, values), what) for step, values, what in candidates]
-        if miscopied := self._miscopied(sentence, figure, before):
+        if miscopied := None if instead else self._miscopied(sentence, figure, before):
             nearest = [miscopied]
         elif not nearest or _HEDGED.search(sentence.text) or self._is_mental_arithmetic(figure, before):
             return None
         step, right, what = min(nearest, key=lambda each: abs(each[1] - figure.value))
-        if self._is_of_other_settings(sentence, step):
+        is_given_rightly = not (miscopied or instead or is_bare) and self._is_quoted(right, figure, sentence, step.line)
+        if is_given_rightly or self._is_of_other_settings(sentence, step):
             return None
         if _ROUGHLY.search(figure.before) and abs(right - figure.value) <= max(0.03 * abs(right), 1.5 * figure.unit):
             return Stated(sentence.line, figure, True, step, right, what)
         is_alike = 0.2 < abs(figure.value) / (abs(right) or np.inf) < 5
-        return Stated(sentence.line, figure, False, step, right, what) if is_alike or miscopied else None
+        return Stated(sentence.line, figure, False, step, right, what, instead) if is_alike or miscopied else None
 
     def _miscopied(
         self, sentence: Sentence, figure: Figure, before: Sequence[Statement]
@@ -159,9 +162,11 @@ class _Reader:
                         return None if self._is_quoted(right, figure, sentence) else (step, float(right), what)
         return None
 
-    def _is_quoted(self, right: float, figure: Figure, sentence: Sentence) -> bool:
+    def _is_quoted(self, right: float, figure: Figure, sentence: Sentence, since: int | None = None) -> bool:
         """If the value is given rightly as well, the figure is about something else."""
-        near = [each for each in self._sentences if abs(each.line - sentence.line) <= _BEFORE]
+        near = [
+            each for each in self._sentences if abs(each.line - sentence.line) <= _BEFORE and each.line >= (since or 0)
+        ]
         others = (other for each in near for other in figures(each.text) if other.digits >= 3)
         share = right / 100 if figure.is_percentage else right
         return any(_held_by(other, np.array([share])) is not None for other in others)

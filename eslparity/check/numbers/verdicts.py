@@ -148,7 +148,12 @@ class Verdicts:
         return Slip(reported.step, cause, f"test {kind}", None, "Predict and score rows that the fit has not seen.")
 
     def _is_on_the_way(self, reported: Reported, words: Words) -> bool:
-        return words.source != "label" and self._is_intermediate(reported.step, words)
+        """A name that only arithmetic reads misleads nobody, if that arithmetic comes out right."""
+        readers = self._flow.consumers[reported.step]
+        is_private = reported.step.op == "<-" and all(
+            each.op == "/" and each.inputs[1].scalar != 100 for each in readers
+        )
+        return words.source != "label" and self._is_intermediate(reported.step, None if is_private else words)
 
     def _is_intermediate(self, step: Step, words: Words | None) -> bool:
         """Whether the script goes on to make something right of it, as with `mse <- sum(r^2); mse / n`."""

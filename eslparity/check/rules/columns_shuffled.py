@@ -21,4 +21,5 @@ def find(evidence: Evidence) -> Iterator[Flag]:
             is_split = any(each.op == "[" and 1 < each.value.rows < step.value.rows for each in later)
             if is_split and any(each.role for each in later):
                 cause = "This shuffles the columns, and leaves the rows in their order."
-                yield Flag(CODE, "mistake", step, cause, fix="Shuffle the rows, as in d[sample(nrow(d)), ].")
+                fix = "Shuffle the rows, as in d[sample(nrow(d)), ]."
+                yield Flag(CODE, "mistake", step, cause, fix=fix, explains_oddities=False)

@@ -35,4 +35,5 @@ def find(evidence: Evidence) -> Iterator[Flag]:
                 f"This only shuffles the numbers 1 to {len(drawn):,}.",
                 f"The split is not random: it takes the first {len(drawn):,} of {rows:,} rows.",
                 f"Draw from all the rows: sample({rows}, {len(drawn)}).",
+                explains_oddities=False,
             )

@@ -37,6 +37,7 @@ def find(evidence: Evidence) -> Iterator[Flag]:
                 "The response has two values, but glm() was given no family.",
                 f"The fit is least squares, not logistic regression. {_effect(fit)}",
                 "Add family = binomial, or family = gaussian if least squares is meant.",
+                explains_oddities=False,
             )
 
 

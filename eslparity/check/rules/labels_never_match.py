@@ -17,7 +17,6 @@ from numpy.typing import NDArray
 from eslparity.check.flags import Flag
 from eslparity.check.numbers.arithmetic import as_value
 from eslparity.check.numbers.evidence import Evidence
-from eslparity.check.numbers.flow import Flow
 from eslparity.check.numbers.rescoring import Mended
 from eslparity.check.numbers.scorings import EQUALITIES, Scoring, comparable, is_classes
 from eslparity.check.trace.steps import Value
@@ -33,15 +32,7 @@ def find(evidence: Evidence) -> Iterator[Flag]:
         step, other = scoring.step, scoring.other
         if step.op in EQUALITIES and scoring.is_sound and other and _shows_its_classes(other.value):
             for cause, fix, mended in _examine(scoring):
-                follows = None if _is_misspelt(scoring, evidence.flow) else step
-                yield Flag(CODE, "mistake", step, cause, "", fix, mended=mended, unless_spoiled=follows)
-
-
-def _is_misspelt(scoring: Scoring, flow: Flow) -> bool:
-    """A label that was typed wrongly is a mistake of its own, whatever went wrong before."""
-    assert scoring.other
-    typed = {each.text for each in flow.behind(scoring.guess, lambda step: step.role) if each.op == "literal"}
-    return bool(typed & (set(scoring.guess.value.levels) - set(scoring.other.value.levels)))
+                yield Flag(CODE, "mistake", step, cause, "", fix, mended=mended, unless_spoiled=step)
 
 
 def _shows_its_classes(truth: Value) -> bool:

@@ -58,4 +58,5 @@ def _flag(cuts: list[Cut], model: Model) -> Flag:
         spoils=[cut.step for cut in cuts],
         mended=mended if changed else {},
         is_settled=True,
+        explains_oddities=False,
     )

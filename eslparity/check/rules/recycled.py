@@ -45,8 +45,9 @@ def find(evidence: Evidence) -> Iterator[Flag]:
 
 def _against_a_table(step: Step, guess: Step, other: Step, evidence: Evidence) -> Iterator[Flag]:
     columns = len(other.value.column_names) if other.value.kind == "frame" else 0
-    if columns > 1 and is_vector(guess) and guess.value.rows >= _SHORTEST and not evidence.flow.origins[other]:
-        cause = f"The predictions are compared with all {columns} columns of a data frame."
+    is_misfit = columns > 1 or (columns == 1 and other.value.rows != guess.value.rows)
+    if is_misfit and is_vector(guess) and guess.value.rows >= _SHORTEST and not evidence.flow.origins[other]:
+        cause = f"{guess.value.rows:,} predictions are compared with a data frame of {other.value.rows:,} x {columns}."
         yield Flag(CODE, "mistake", step, cause, "", "Pick the response, as in d$y[-train].", unless_spoiled=step)
 
 
@@ -67,7 +68,7 @@ def _mask(step: Step, whole: Step, mask: Step, evidence: Evidence) -> Iterator[F
     length = mask.value.cells.size
     if mask.value.kind != "logical" or min(size, length) < _SHORTEST or size == length:
         return
-    is_of_data = any(each.op in {*COMPARISONS, *EQUALITIES, "%in%"} for each in flow.behind(mask))
+    is_of_data = any(each.op in {*COMPARISONS, *EQUALITIES, "%in%", "sample"} for each in flow.behind(mask))
     is_by_rows = indices == 1 and whole.value.cells.ndim == 2 and length == whole.value.rows
     if not is_of_data or is_by_rows or not (flow.origins[mask] or any(later.role for later in flow.after(step))):
         return

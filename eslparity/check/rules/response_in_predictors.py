@@ -41,7 +41,7 @@ def find(evidence: Evidence) -> Iterator[Flag]:
         fit = flag.at
         alike[fit.function, _cause(fit, leaks[fit]), fit.rows.X[:_ROWS_TO_KNOW].tobytes()].append(fit)
     for first, *others in alike.values():
-        flag = _measured(first, leaks[first], evidence)
+        flag = replace(_measured(first, leaks[first], evidence), explains_oddities=False)
         again = f" The same goes for line{'s' * (len(others) > 1)} {', '.join(str(fit.line) for fit in others)}."
         spoils = [step for fit in (first, *others) for step in evidence.steps_of(fit)]
         yield replace(flag, cause=flag.cause + again, spoils=spoils) if others else flag

@@ -54,6 +54,7 @@ def _examine(prediction: Prediction, trace: Trace) -> Flag | None:
         f"The test rows were scaled by their own {how}, not by the training rows'.",
         effect,
         'Scale them as the training rows were: scale(test, attr(train, "scaled:center"), attr(train, "scaled:scale")).',
+        explains_oddities=False,
     )
 
 

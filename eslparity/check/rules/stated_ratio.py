@@ -1,7 +1,8 @@
 """A comment or the prose works out a rate from counts, and gets it wrong.
 
-Either the ratio is not the result that it gives, or the errors or hits of the table just above are divided by another
-number than that of its rows. The second is a note where the author's random draws may have differed.
+The ratio is not the result that it gives, or it miscopies a count of the table just above, or it divides that table's
+errors or hits by another number than that of its rows. The last is a note where the author's random draws may have
+differed.
 
 ```r
 table(predict(lda(type ~ glu + age, Pima.tr), Pima.te)$class, Pima.te$type)
@@ -14,7 +15,7 @@ from collections.abc import Iterator
 
 from eslparity.check.flags import Flag, mistake_if
 from eslparity.check.numbers.evidence import Evidence
-from eslparity.check.numbers.printing import shown
+from eslparity.check.numbers.printing import is_miscopy, shown
 from eslparity.check.numbers.prose import Sentence, figures
 from eslparity.check.numbers.scorings import TABLES, Scoring
 from eslparity.check.numbers.words import Words
@@ -27,6 +28,8 @@ _RESULT = re.compile(r" ?(?:=|, i\.?e\.?) ?(?=[\d.]+ ?%|\d*\.\d+(?![\d.]| ?[*/^+
 _TOTALS = {"error": "number of errors", "error rate": "number of errors", "accuracy": "number correct"}
 _NEAR = 3
 """Lines after a table."""
+_TELLING = 30
+"""A smaller count may be the table's by chance."""
 
 
 def find(evidence: Evidence) -> Iterator[Flag]:
@@ -39,6 +42,7 @@ def find(evidence: Evidence) -> Iterator[Flag]:
             if bottom and _is_about_a_model(sentence, evidence):
                 yield from _result(sentence, ratio, top / bottom)
                 yield from _divisor(sentence, ratio, top, bottom, above[-1], evidence) if above else ()
+                yield from _counts(sentence, ratio, above[-1], evidence) if above else ()
 
 
 def _is_about_a_model(sentence: Sentence, evidence: Evidence) -> bool:
@@ -55,6 +59,22 @@ def _result(sentence: Sentence, ratio: re.Match[str], value: float) -> Iterator[
         right = shown(value * (100 if figure.is_percentage else 1)) + "%" * figure.is_percentage
         cause = f"This says that {ratio[0]} is {figure.text.strip()}, but it is {right}."
         yield Flag(CODE, "mistake", Event(line=sentence.line), cause, fix="Let R work it out from the table.")
+
+
+def _counts(sentence: Sentence, ratio: re.Match[str], table: Scoring, evidence: Evidence) -> Iterator[Flag]:
+    """Where nothing is random, a count one keystroke from the table's, among others that are the table's own."""
+    counts, typed = table.known["count of the confusion table"], set(map(int, re.findall(r"\d+", ratio[0])))
+    strangers, cells = typed - set(counts), set(table.step.value.cells.flat)
+    if (
+        len(strangers) == 1
+        and max(typed & set(counts), default=0) >= _TELLING
+        and not evidence.draws.behind(table.step)
+    ):
+        stranger = strangers.pop()
+        meant = [count for count in cells - typed if is_miscopy(count * 10, stranger * 10, 1)]
+        if len(meant) == 1 and "+" in ratio[0]:
+            cause = f"{stranger} is typed for the {meant[0]:g} of the table on line {table.step.line}."
+            yield Flag(CODE, "mistake", Event(line=sentence.line), cause, fix="Let R work it out from the table.")
 
 
 def _divisor(

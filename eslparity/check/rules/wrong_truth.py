@@ -14,6 +14,7 @@ from collections.abc import Iterator
 
 from eslparity.check.flags import Flag, count
 from eslparity.check.numbers.evidence import Evidence
+from eslparity.check.numbers.flow import Flow
 from eslparity.check.numbers.rescoring import rescored
 from eslparity.check.numbers.scorings import Scoring, is_recoding
 from eslparity.check.numbers.verdicts import claim_of
@@ -54,13 +55,19 @@ def _cause(scoring: Scoring, evidence: Evidence) -> str | None:
     if scoring.against == "other rows":
         recycled = "" if guesses == given else ", and R recycles the shorter"
         return f"{count(guesses, 'prediction')} are held against {count(given, 'response')} of other rows{recycled}."
-    if scoring.truth is None or guesses != given or not _is_called_a_score(scoring, evidence):
+    if scoring.truth is None or guesses != given:
         return None
-    if scoring.against == "predictor":
+    is_called = _is_called_a_score(scoring, evidence)
+    if scoring.against == "predictor" and (is_called or _is_a_sum_of_squares(scoring.step, evidence.flow)):
         return "The predictions are held against a predictor, and not against the response."
-    if scoring.step.op == "-" and is_recoding(scoring.truth.value, scoring.other.value):
+    if is_called and scoring.step.op == "-" and is_recoding(scoring.truth.value, scoring.other.value):
         return "The predictions and the responses are on different scales."
     return None
+
+
+def _is_a_sum_of_squares(step: Step, flow: Flow) -> bool:
+    squares = (each for each in flow.consumers[step] if each.op == "^" and each.inputs[1].scalar == 2)
+    return step.op == "-" and any(total.op in ("sum", "mean") for each in squares for total in flow.consumers[each])
 
 
 def _is_called_a_score(scoring: Scoring, evidence: Evidence) -> bool:
