@@ -13,6 +13,7 @@ from eslparity import arrays
 from eslparity.arrays import Floats
 from eslparity.errors import FitWarning, InputError, warn
 from eslparity.models import anova
+from eslparity.models.anova import Test
 from eslparity.models.boundary import Boundary
 from eslparity.models.design import Design
 from eslparity.models.families import Family, family_named
@@ -126,7 +127,7 @@ class GeneralizedFit(RegressionFit):
             fit, slope = (eta, np.ones(1)) if type == "link" else self._irls.link.invert(eta)
         return frame({"fit": fit, "se_fit": self._se_fit(x) * np.abs(slope)}) if se_fit else fit
 
-    def anova(self, *others: "GeneralizedFit", test: anova.Test | None = None) -> "pd.DataFrame":
+    def anova(self, *others: "GeneralizedFit", test: Test | None = None) -> "pd.DataFrame":
         """The deviance that each term removes, or the comparison with `others`.
 
         The default test is F where the dispersion is estimated, and Chisq where it is not.
