@@ -95,6 +95,16 @@ def test_a_difference_is_one_finding_where_the_runs_part(graded, name):
     assert how in finding.message
 
 
+def test_a_wrong_rate_that_other_draws_make_the_keys_is_no_match(r_session, tmp_path):
+    code = """d <- rbind(MASS::Pima.tr, MASS::Pima.te); set.seed({}); rows <- sample(nrow(d), 350)
+    fit <- glm(type ~ glu + bmi + ped, binomial, d[rows, ])
+    mean((predict(fit, d[-rows, ]{}) > 0.5) != (d$type[-rows] == "Yes"))"""
+    (tmp_path / "key.R").write_text(code.format(1, ", type = 'response'"))
+    (tmp_path / "lucky.R").write_text(code.format(2024, ""))
+    (answer,) = check_scripts([tmp_path / "lucky.R"], Settings(), key=tmp_path / "key.R").scripts[0].answers
+    assert (answer.value, answer.status, answer.parts_at) == (answer.expected, "differs", 3)
+
+
 def test_what_was_not_attempted_is_missing(graded):
     assert standings(graded["half"]) == ["matches", "missing", "missing", "missing"]
 

@@ -48,7 +48,12 @@ def grade(key: Key, evidence: Evidence, mistake_behind: Callable[[Step], Flag | 
     for answer, wanted, pair in zip(key.answers, key.results, pairs, strict=True):
         blank = Graded(answer.number, answer.title, "missing", answer.value)
         if pair and pair.digits is not None:
-            verdicts.append(Verdict(matching(blank, pair.ours, pair.digits)))
+            # From other draws a wrong count can come out as the key's.
+            is_luck = pair.may_be_chance and not pair.alignment.has_same_stream
+            if is_luck and any(map(mistake_behind, pair.ours.steps)):
+                verdicts.append(_judged(blank, pair, mistake_behind))
+            else:
+                verdicts.append(Verdict(matching(blank, pair.ours, pair.digits)))
         elif not (pair and pair.is_same_line) and (found := _elsewhere(blank, wanted, results)):
             verdicts.append(Verdict(found))
         else:
