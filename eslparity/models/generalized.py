@@ -17,7 +17,7 @@ from eslparity.models.anova import Test
 from eslparity.models.boundary import Boundary
 from eslparity.models.design import Design
 from eslparity.models.families import Family, family_named
-from eslparity.models.formatting import alone, together
+from eslparity.models.formatting import alone, as_text, together
 from eslparity.models.irls import Irls, Outcome
 from eslparity.models.links import EPSILON, LINKS
 from eslparity.models.profile import profile_limits
@@ -182,7 +182,9 @@ class GeneralizedFit(RegressionFit):
 
     @property
     def _call(self) -> tuple[str, str]:
-        return "glm", f", family = {self.family}({self.link})"
+        family = self._irls.family
+        theta, variance = family.theta and as_text(family.theta), family.variance_name and f'"{family.variance_name}"'
+        return "glm", f", family = {self.family}({', '.join(filter(None, (theta, self.link, variance)))})"
 
     @property
     def _parameters(self) -> int:

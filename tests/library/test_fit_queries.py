@@ -1,0 +1,108 @@
+"""What a finished fit is asked for: terms, tables of deviance, inflation, and its tables' names."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import eslparity as ep
+from eslparity.testing import assert_parity
+from tests.library.test_further_models import DATA
+
+POSITIVE = DATA.assign(size=np.exp(DATA.y / 2) + 1, share=DATA["count"].clip(upper=9) / 9)
+
+
+@pytest.mark.parametrize(
+    ("response", "variance", "link"),
+    [
+        ("y", "constant", "identity"),
+        ("size", "constant", "log"),
+        ("size", "constant", "inverse"),
+        ("share", "mu(1-mu)", "logit"),
+        ("share", "mu(1-mu)", "probit"),
+        ("share", "mu(1-mu)", "cloglog"),
+        ("count", "mu", "log"),
+        ("size", "mu", "sqrt"),
+        ("count", "mu^2", "log"),
+        ("size", "mu^3", "log"),
+    ],
+)
+def test_quasi_families_take_r_s_steps(r_oracle, response, variance, link):
+    fit = ep.formula.glm(f"{response} ~ z + g", POSITIVE, "quasi", link, variance=variance, weights="w")
+    code = """fit <- glm(reformulate(c("z", "g"), response), do.call(quasi, list(link, variance)), d, w)
+        unname(c(coef(summary(fit))[, c(1, 2, 4)], deviance(fit), fit$null.deviance, fit$iter, fit$aic))"""
+    ours = [*fit.coef, *fit.se, *fit.table["Pr(>|t|)"], fit.deviance, fit.null_deviance, fit.iterations, fit.aic]
+    assert_parity(ours, r_oracle(code, d=POSITIVE, response=response, variance=variance, link=link), digits=9)
+    assert "for quasi family" in str(fit.summary())
+    assert f'family = quasi({link}, "{variance}"))' in str(fit.summary())
+
+
+@pytest.mark.parametrize("formula", ["count ~ x + g + I(2 * x) + poly(z, 2)", "count ~ 0 + g + x"])
+def test_predictions_by_term(r_oracle, formula):
+    code = 'as.data.frame(predict(glm(as.formula(formula), poisson, d), type = "terms"))'
+    theirs = r_oracle(code, formula=formula, d=DATA)
+    ours = ep.formula.glm(formula, DATA, "poisson").predict(type="terms")
+    assert (list(ours.columns), list(ours.index)) == (list(theirs.columns), list(range(45)))
+    assert_parity(ours.to_numpy(), theirs.to_numpy(), digits=9, scale=1)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    ("family", "response", "test"),
+    [("poisson", "count", None), ("quasipoisson", "count", None), ("binomial", "cbind(count, 99 - count)", "F")],
+)
+def test_analysis_of_deviance(r_oracle, family, response, test):
+    formula = f"{response} ~ x + I(2 * x) + flag + z"
+    code = "as.data.frame(suppressWarnings(anova(glm(as.formula(formula), family, d), test = test)))"
+    theirs = r_oracle(code, formula=formula, family=family, d=DATA, test=test)
+    ours = ep.formula.glm(formula, DATA, family).anova(test=test)
+    assert (list(ours.columns), list(ours.index)) == (list(theirs.columns), list(theirs.index))
+    assert_parity(ours.to_numpy(), theirs.to_numpy(), digits=6, scale=1)
+
+
+def test_inflation_of_two_terms_is_that_of_their_correlation():
+    fit = ep.lm(DATA[["x", "y"]] * [1e6, 1e-6], DATA.z)
+    assert_parity(np.asarray(fit.vif), [1 / (1 - DATA.x.corr(DATA.y) ** 2)] * 2, digits=12)
+
+
+def test_a_row_of_weight_zero_has_no_standardised_residual():
+    fit = ep.lm(DATA.x, DATA.y, weights=DATA.w - 1)
+    assert np.isnan(fit.rstandard).tolist() == (DATA.w == 1).tolist()
+
+
+@pytest.mark.parametrize("k", [1, 4])
+def test_each_row_voted_on_by_the_others(r_oracle, k):
+    x = DATA[["x", "z"]].to_numpy()
+    theirs = r_oracle("set.seed(3); as.character(class::knn.cv(x, g, k))", x=x, g=list(DATA.g), k=k)
+    assert list(ep.knn_cv(x, DATA.g, k, rng=ep.RStream(3)).labels) == list(theirs)
+    assert list(ep.knn_cv(x, DATA.g).labels) == list(ep.knn_cv(x, DATA.g, 1).labels)
+
+
+@pytest.mark.parametrize("method", ["lda", "qda"])
+def test_a_discriminant_s_summary_has_its_call_and_its_means(method):
+    by_formula, by_arrays = (
+        getattr(ep.formula, method)("g ~ x + z", DATA),
+        getattr(ep, method)(DATA[["x", "z"]], DATA.g),
+    )
+    assert str(by_formula.summary()) == f"Call:\n{method}(g ~ x + z)\n\n{by_arrays.summary()}"
+    assert "\n\nGroup means:\n" in str(by_arrays.summary())
+    pd.testing.assert_frame_equal(
+        by_arrays.summary().coefficients,
+        DATA.groupby("g")[["x", "z"]].mean(),
+        check_names=False,
+        check_index_type=False,
+    )
+
+
+def test_a_negative_binomial_s_family_shows_its_theta():
+    fit = ep.glm(DATA.x, DATA["count"], "negative.binomial", theta=np.pi)
+    assert "family = negative.binomial(3.14159265358979, log))" in str(fit.summary())
+    assert "for Negative Binomial(3.1416) family" in str(fit.summary())
+
+
+def test_one_new_row_may_be_a_mapping_or_a_series():
+    both, single = ep.lm(DATA[["x", "z"]], DATA.y), ep.lm(DATA[["x"]], DATA.y)
+    row = DATA[["z", "x"]].iloc[3]
+    assert_parity([both.predict(dict(row)), both.predict(row)], [both.fitted[3:4]] * 2)
+    assert_parity(single.predict(row), single.fitted[3:4])
+    assert_parity(single.predict(pd.Series([*DATA.x[:2]], ["x", "z"], name="x")), single.fitted[:2])
+    assert_parity(single.predict(DATA.x.rename(None)), single.fitted)
