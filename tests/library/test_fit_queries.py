@@ -94,7 +94,7 @@ def test_a_discriminant_s_summary_has_its_call_and_its_means(method):
 
 
 def test_a_negative_binomial_s_family_shows_its_theta():
-    fit = ep.glm(DATA.x, DATA["count"], "negative.binomial", theta=np.pi)
+    fit = ep.formula.glm("count ~ x", DATA, "negative.binomial", theta=np.pi)
     assert "family = negative.binomial(3.14159265358979, log))" in str(fit.summary())
     assert "for Negative Binomial(3.1416) family" in str(fit.summary())
 
