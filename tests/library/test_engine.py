@@ -110,6 +110,15 @@ def test_status_of_an_approximate_answer(actual, expected, rule, status):
 
 
 @pytest.mark.parametrize(
+    ("own", "within", "relative", "noise"),
+    [(1e-11, 1e-3, 1e-3, 1e8), (1e-11, 1e-13, 1e-13, 1), (1e-8, 1e-13, 1e-8, 1), (1e-8, 1e-4, 1e-4, 1e4)],
+)
+def test_stated_digits_replace_the_default_but_not_a_comparison_s_own(own, within, relative, noise):
+    loosened = Close(relative=own, noise=1.0).approximate(within)
+    assert (loosened.relative, loosened.noise) == (relative, pytest.approx(noise))
+
+
+@pytest.mark.parametrize(
     ("actual", "expected", "rule", "digits"),
     [
         (2.0, 2.0, None, 16),
