@@ -28,7 +28,7 @@ def finite(values: ArrayLike, name: str) -> Floats:
             f"{name} must be an array of numbers. For text or missing values use eslparity.formula."
         ) from None
     with np.errstate(over="ignore", invalid="ignore"):
-        suspect = not np.isfinite(array.sum())  # one quick pass, and no array of flags
+        suspect = not np.isfinite(np.einsum(array, range(array.ndim), []))  # one quick pass, and no array of flags
     if suspect and not np.isfinite(array).all():
         at = np.argwhere(~np.isfinite(np.atleast_1d(array)))[0]
         where = f"{name}[{', '.join(map(str, at))}]" if array.ndim else name

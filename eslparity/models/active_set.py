@@ -19,7 +19,7 @@ from scipy.linalg import lapack, solve_triangular
 from eslparity.arrays import Floats, Ints
 from eslparity.models.compressed import norms
 from eslparity.models.links import EPSILON
-from eslparity.models.solver import triangular_factor
+from eslparity.models.solver import cholesky, triangular_factor
 
 _DEPENDENT = 1e-10
 """A column with less than this share of its norm new lies in the span of those before it."""
@@ -44,6 +44,7 @@ class PenalisedSquares:
         self._norms, self._z_norm = norms(a), float(np.linalg.norm(z))
         self._gram = a.T @ a if a.shape[1] <= len(a) else None
         self._kernel: tuple[bytes, Floats] | None = None
+        self._factored: tuple[tuple[float, bytes], tuple[Floats, int]] | None = None
 
     @property
     def entry(self) -> float:
@@ -118,10 +119,14 @@ class PenalisedSquares:
         # Of wide data the active columns are few, and are gathered. Tall data is used whole, with zeros for the rest.
         if self._gram is None:
             columns, moved, at = self._a[:, active], here.copy(), np.arange(len(active))
-            gram = columns.T @ columns
         else:
-            columns, moved, at, gram = self._a, b.copy(), active, self._gram.take(active, 0).take(active, 1)
-        r, steps = _factor(gram, l2 * factors, lambda some: self._a[some, active], len(self._a))
+            columns, moved, at = self._a, b.copy(), active
+        # Each lambda of a lasso starts on the face where the last one ended.
+        if self._factored is None or self._factored[0] != (l2, active.tobytes()):
+            gram = columns.T @ columns if self._gram is None else self._gram.take(active, 0).take(active, 1)
+            found = _factor(gram, l2 * factors, lambda some: self._a[some, active], len(self._a))
+            self._factored = (l2, active.tobytes()), found
+        r, steps = self._factored[1]
         if steps > 2 and (dependent := np.abs(np.diag(r)) <= _DEPENDENT * self._norms[active]).any():
             return _flat_direction(r, int(dependent.argmax()), signs, l1 * factors), True
         for _ in range(steps):
@@ -162,9 +167,8 @@ def _factor(gram: Floats, ridge: Floats, block: Callable[[slice], Floats], rows:
     sizes = np.sqrt(np.fmax(gram.diagonal() + ridge, np.finfo(float).tiny))
     scaled = gram / sizes / sizes[:, None]
     np.fill_diagonal(scaled, 1.0)
-    r, failed = lapack.dpotrf(scaled.T, overwrite_a=True)
-    reciprocal = 0.0 if failed else lapack.dpocon(r, 1.0)[0]
-    if reciprocal > _TWO_STEPS:
+    r = cholesky(scaled)
+    if r is not None and (reciprocal := lapack.dpocon(r, 1.0)[0]) > _TWO_STEPS:
         return r * sizes, 1 if reciprocal > _ONE_STEP else 2
     stacked = np.vstack([triangular_factor(block, rows, len(gram)), np.diag(np.sqrt(ridge))])
     return np.asarray(np.linalg.qr(stacked, mode="r")), 4

@@ -21,6 +21,7 @@ from eslparity.models.solver import row_blocks, triangular_factor
 _CONSTANT = 1e-12
 """Centring a constant column leaves this share of it at most, as rounding."""
 _MOSTLY_CANCELLED = 1e-3
+_STRIDE, _TALL = 17, 20_000
 _SAFE_SIZES = (1e-140, 1e140)
 
 
@@ -56,8 +57,10 @@ class Compressed:
     ) -> "list[Compressed]":
         """One for each set of row numbers. None is all rows."""
         response = np.zeros(len(x)) if y is None else y
-        shares = np.full(len(x), 1 / len(x)) if weights is None else weights / weights.sum()
-        shift = np.concatenate([[0.0], shares @ x, [shares @ response]])
+        # Any point near the means will do. That of every k-th row is within sqrt(k) standard deviations.
+        some = slice(None, None, _STRIDE if weights is None and len(x) > _TALL else 1)
+        shares = np.ones(len(x[some])) if weights is None else weights
+        shift = np.concatenate([[0.0], shares @ x[some], [shares @ response[some]]]) / shares.sum()
         sizes = [len(x if fold is None else fold) for fold in folds]
         return [
             cls(_factor(x, response, weights, shift, fold, size, y is not None), shift, size)

@@ -183,7 +183,8 @@ class GeneralizedFit(RegressionFit):
     @property
     def _call(self) -> tuple[str, str]:
         family = self._irls.family
-        theta, variance = family.theta and as_text(family.theta), family.variance_name and f'"{family.variance_name}"'
+        theta = as_text(family.theta) if family.theta else None
+        variance = family.variance_name and f'"{family.variance_name}"'
         return "glm", f", family = {self.family}({', '.join(filter(None, (theta, self.link, variance)))})"
 
     @property

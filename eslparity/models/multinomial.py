@@ -107,7 +107,7 @@ def _maximise(x: Floats, codes: Ints, weights: Floats, shape: tuple[int, int]) -
         chances = special.softmax(_scores(x, coef), axis=1)
         gradient = (weights[:, None] * (indicators - chances[:, 1:])).T @ x
         information = _information(x, chances, weights)
-        step = linalg.lstsq(information, gradient.ravel(), lapack_driver="gelsy")[0].reshape(shape)
+        step = np.linalg.lstsq(information, gradient.ravel(), rcond=EPSILON)[0].reshape(shape)
         rounding = 100 * EPSILON * (deviance + weights.mean())
         if np.vdot(gradient, step) <= rounding:
             is_at_rest = np.abs(x @ step.T).max() < _STILL_MOVING and np.linalg.cond(information) < 0.01 / EPSILON

@@ -48,10 +48,18 @@ def _by_cholesky(blocks: Iterator[Floats], columns: int, carried: int) -> Floats
     squares = np.diag(gram)
     if not columns or not ((squares > _SAFE_SQUARES[0]) & (squares < _SAFE_SQUARES[1])).all():
         return None
-    r, failed = lapack.dpotrf(gram[:columns, :columns])
-    if failed or np.linalg.cond(r / np.sqrt(squares[:columns])) > _WELL_CONDITIONED:
+    r = cholesky(gram[:columns, :columns])
+    if r is None or np.linalg.cond(r / np.sqrt(squares[:columns])) > _WELL_CONDITIONED:
         return None
     return np.hstack([r, solve_triangular(r, gram[:columns, columns:], trans="T")])
+
+
+def cholesky(gram: Floats) -> Floats | None:
+    """By numpy, between whose products it is used: scipy has threads of its own, which fight numpy's for the cores."""
+    try:
+        return np.asarray(np.linalg.cholesky(gram).T)
+    except np.linalg.LinAlgError:
+        return None
 
 
 def _by_reflections(blocks: Iterator[Floats], width: int) -> Floats:

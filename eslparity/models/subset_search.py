@@ -39,10 +39,11 @@ def forward(a: Floats, z: Floats, most: int, floors: Floats) -> Flags:
         is_open = (lengths > floors) & ~chosen[size]
         if not is_open.any():
             return chosen[:size]
-        best = np.divide(np.abs(residual @ rest), lengths, out=np.full(len(lengths), -1.0), where=is_open).argmax()
+        pull = blas.dgemv(1.0, rest, residual, trans=True)  # by the BLAS of dger, so that their threads do not fight
+        best = np.divide(np.abs(pull), lengths, out=np.full(len(lengths), -1.0), where=is_open).argmax()
         chosen[size:, best] = True
         unit = rest[:, best] / lengths[best]
-        rest = blas.dger(-1.0, unit, unit @ rest, a=rest, overwrite_a=True)
+        rest = blas.dger(-1.0, unit, blas.dgemv(1.0, rest, unit, trans=True), a=rest, overwrite_a=True)
         residual -= unit @ residual * unit
     return chosen
 

@@ -63,3 +63,16 @@ def test_refinement_recovers_the_digits_of_an_exact_polynomial():
 def test_a_fit_with_no_degree_of_freedom_is_exact_at_any_size():
     random = np.random.default_rng(1)
     assert ep.lm(random.normal(size=(300, 299)), random.normal(size=300)).rss == 0
+
+
+@pytest.mark.parametrize("rhythm", [0, 1e6])
+def test_tall_data_is_centred_exactly_whatever_the_rows_that_set_its_shift(rhythm):
+    random = np.random.default_rng(2)
+    x = random.normal(size=(30000, 3)) + 1e9
+    x[::17, 0] += rhythm
+    centred = x - x.mean(axis=0)
+    centred -= centred.mean(axis=0)
+    y = centred[:, 1] + random.normal(size=30000)
+    path = ep.glmnet(np.c_[x, np.full(30000, 0.1)], y, lambdas=[0])
+    np.testing.assert_allclose(path.coef[1:, 0], [*np.linalg.lstsq(centred, y)[0], 0], rtol=1e-9)
+    np.testing.assert_allclose(ep.prcomp(x).sdev, np.linalg.svd(centred, compute_uv=False) / 29999**0.5, rtol=1e-9)

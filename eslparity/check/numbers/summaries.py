@@ -108,6 +108,6 @@ def kinds_of(value: float | np.floating[Any], known: Known) -> dict[str, float]:
     for kind, rights in known.items():
         values = np.asarray(rights, dtype=float)
         for factor in (100.0, 1.0) if kind in SHARES else (1.0,):
-            if np.isfinite(value) and (np.abs(factor * values - value) <= 1e-8 * abs(value) + 1e-13).any():
+            if np.isfinite(value) and (np.abs(factor * values - value) <= 1e-8 * np.abs(value) + 1e-13).any():
                 found[kind] = factor
     return found

@@ -71,7 +71,7 @@ def _counts(sentence: Sentence, ratio: re.Match[str], table: Scoring, evidence: 
         and not evidence.draws.behind(table.step)
     ):
         stranger = strangers.pop()
-        meant = [count for count in cells - typed if is_miscopy(count * 10, stranger * 10, 1)]
+        meant = [count for count in cells - typed if is_miscopy(float(count) * 10, stranger * 10, 1)]
         if len(meant) == 1 and "+" in ratio[0]:
             cause = f"{stranger} is typed for the {meant[0]:g} of the table on line {table.step.line}."
             yield Flag(CODE, "mistake", Event(line=sentence.line), cause, fix="Let R work it out from the table.")
