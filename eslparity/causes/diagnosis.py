@@ -39,9 +39,13 @@ def explain(
     """
     expected, comparisons = observable(case, reference), observable_comparisons(case, reference)
 
-    if cause := _of_the_form(case, actual, expected, comparisons):
+    if cause := _of_the_form(case, actual, expected):
         return cause
-    actual = {name: value for name, value in actual.items() if name not in _ERRORS}
+    fit = {name: value for name, value in actual.items() if name not in _ERRORS}
+    if actual.keys() & _ERRORS and (not fit or agreement(fit, expected, comparisons).status == "pass"):
+        refits = error_refits(case, expected)
+        return next((cause for cause, refit in refits if agreement(actual, refit, comparisons).status == "pass"), None)
+    actual = fit
 
     def matching(values: Values) -> Cause | None:
         for cause, refit in _refits(case, reference, values if any_penalty else {}):
@@ -67,19 +71,16 @@ def explain(
     return None
 
 
-def _of_the_form(case: Case, actual: Values, expected: Values, comparisons: Comparisons) -> Cause | None:
+def _of_the_form(case: Case, actual: Values, expected: Values) -> Cause | None:
     """Where the fit is right, and only what is made of it is not."""
     levels = level_texts(case).tolist() if "labels" in actual else []
     for first in (0, 1) if not set(actual.get("labels", ())) <= set(levels) else ():
         if [str(levels.index(label) + first) for label in expected["labels"]] == list(actual["labels"]):
             return Cause(("class-index",), f"These are the places, from {first}, of the right labels.")
-    fit = {name: value for name, value in actual.items() if name not in _ERRORS}
-    short = [name for name in fit if name != "labels" and _is_single(fit[name]) and not _is_single(expected[name])]
+    numbers = [name for name in actual if name not in {"labels", *_ERRORS}]
+    short = [name for name in numbers if _is_single(actual[name]) and not _is_single(expected[name])]
     if short and _gap(actual, expected) < _SINGLE:
         return Cause(("single-precision",), f"Every number of {short[0]} fits in 32 bits.")
-    if actual.keys() & _ERRORS and (not fit or agreement(fit, expected, comparisons).status == "pass"):
-        refits = error_refits(case, expected)
-        return next((cause for cause, refit in refits if agreement(actual, refit, comparisons).status == "pass"), None)
     return None
 
 

@@ -52,7 +52,11 @@ WRONG = {
     "jitter": ("lm", lm(lambda A, y: np.linalg.solve(A.T @ A + 1e-6 * np.eye(len(A.T)), A.T @ y)), ["l2-penalty"]),
     "through the origin": ("lm", LinearRegression(fit_intercept=False, tol=1e-12), ["no-intercept"]),
     "lasso": ("lm", Lasso(alpha=1e-2), []),
-    "single precision": ("lm", lm(lambda A, y: np.linalg.solve(np.float32(A.T @ A), np.float32(A.T @ y))), []),
+    "single precision": (
+        "lm",
+        lm(lambda A, y: np.linalg.solve(np.float32(A.T @ A), np.float32(A.T @ y))),
+        ["single-precision"],
+    ),
     "last row lost": ("lm", lm(lambda A, y: np.linalg.lstsq(A[:-1], y[:-1])[0]), []),
     "rounded": ("lm", lm(lambda A, y: np.linalg.lstsq(A, y)[0].round(4)), []),
     "in the type of y": ("lm", lm(lambda A, y: np.linalg.lstsq(A, y)[0].astype(y.dtype)), []),
