@@ -11,6 +11,7 @@ from eslparity import arrays
 from eslparity.arrays import Floats, Frozen, Ints
 from eslparity.errors import InputError, warn
 from eslparity.models.compressed import Compressed, borrowed, each_left_out, fold_rows, norms, projected
+from eslparity.models.cores import cores_from_blas
 from eslparity.models.design import INTERCEPT, Design, Recipe
 from eslparity.models.principal_components import decomposed, scale_columns
 from eslparity.models.regression import frame
@@ -109,7 +110,9 @@ def pcr(
 
     `segments` is the number of folds to draw from `rng` for `validation="CV"`, or the fold of each row.
     """
-    return fit_components(principal_directions, borrowed(X), y, ncomp, scale, validation, segments, rng)
+    design = borrowed(X)
+    with cores_from_blas(*design.matrix.shape):
+        return fit_components(principal_directions, design, y, ncomp, scale, validation, segments, rng)
 
 
 def plsr(
@@ -123,7 +126,9 @@ def plsr(
     rng: RStream | None = None,
 ) -> ComponentFit:
     """Partial least squares for one response. The arguments are those of `pcr`."""
-    return fit_components(partial_directions, borrowed(X), y, ncomp, scale, validation, segments, rng)
+    design = borrowed(X)
+    with cores_from_blas(*design.matrix.shape):
+        return fit_components(partial_directions, design, y, ncomp, scale, validation, segments, rng)
 
 
 def principal_directions(a: Floats, z: Floats, count: int) -> Floats:

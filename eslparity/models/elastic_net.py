@@ -12,6 +12,7 @@ from eslparity import arrays
 from eslparity.arrays import Floats, Frozen, Ints
 from eslparity.errors import InputError, warn
 from eslparity.models.compressed import Compressed, borrowed, require_columns
+from eslparity.models.cores import cores_from_blas
 from eslparity.models.design import INTERCEPT, Design, Recipe
 from eslparity.models.labels import Labels
 from eslparity.models.penalised import BinomialObjective, GaussianObjective, Objective, Penalty
@@ -145,9 +146,10 @@ class PathJob:
         )
 
     def fit(self) -> ElasticNetPath:
-        if self.levels is not None:
-            return self.fit_classes(slice(None))
-        return self._trace(GaussianObjective(Compressed.of(self.design.matrix, self.y, self.weights), self.penalty))
+        with cores_from_blas(*self.design.matrix.shape):
+            if self.levels is not None:
+                return self.fit_classes(slice(None))
+            return self._trace(GaussianObjective(Compressed.of(self.design.matrix, self.y, self.weights), self.penalty))
 
     def fit_compressed(self, rows: Compressed) -> ElasticNetPath:
         return self._trace(GaussianObjective(rows, self.penalty), rows.count)

@@ -12,6 +12,7 @@ from eslparity import arrays
 from eslparity.arrays import Floats, Frozen, Ints
 from eslparity.errors import InputError, warn
 from eslparity.models.compressed import Compressed, each_left_out, fold_rows
+from eslparity.models.cores import cores_from_blas
 from eslparity.models.elastic_net import ElasticNetPath, PathFamily, PathJob, PathScale
 from eslparity.models.solver import row_blocks
 from eslparity.rng import RStream
@@ -113,7 +114,8 @@ def cv_glmnet(
     folds = _folds(len(job.y), nfolds, foldid, rng)
     if job.weights is not None and not all(job.weights[fold].any() for fold in folds):
         raise InputError("Every row of one fold has weight 0. Drop the rows of weight 0 first.")
-    return validated(job, folds, measure, grouped, *_fits(job, folds))
+    with cores_from_blas(*job.design.matrix.shape):
+        return validated(job, folds, measure, grouped, *_fits(job, folds))
 
 
 def validated(

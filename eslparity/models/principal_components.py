@@ -11,6 +11,7 @@ from eslparity import arrays
 from eslparity.arrays import Floats, Frozen
 from eslparity.errors import InputError
 from eslparity.models.compressed import Centred, Compressed, borrowed, norms, projected, require_columns
+from eslparity.models.cores import cores_from_blas
 from eslparity.models.design import Recipe
 from eslparity.models.regression import frame
 
@@ -57,9 +58,10 @@ def prcomp(X: ArrayLike, scale: bool = False, *, center: bool = True, rank: int 
     x = design.matrix
     require_columns(x)
     most = min(x.shape) if rank is None else min(arrays.whole(rank, "rank", 1), *x.shape)
-    data = Compressed.of(x).centred(center)
-    mean, units = data.x_mean, scale_columns(data, len(x), scale, design.names)
-    _, sizes, axes = decomposed(data.x)
+    with cores_from_blas(*x.shape):
+        data = Compressed.of(x).centred(center)
+        mean, units = data.x_mean, scale_columns(data, len(x), scale, design.names)
+        _, sizes, axes = decomposed(data.x)
     del data  # as large as wide data itself
     rotation = axes[:most].T
     rotation *= np.where(rotation.max(axis=0) < -rotation.min(axis=0), -1.0, 1.0)

@@ -9,7 +9,7 @@ but loses twice the digits that the condition number costs. So on tall data Chol
 kept only if it proves X well conditioned.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -18,12 +18,11 @@ from scipy.linalg import lapack, solve_triangular
 
 from eslparity.arrays import Floats, Frozen, Ints, read_only
 from eslparity.errors import InputError
+from eslparity.models.cores import RowBlock, cross_products
 
 _BLOCK_CELLS = 2**16
 _WELL_CONDITIONED = 30.0  # squared, it costs under 3 of the 16 digits
 _SAFE_SQUARES = (1e-200, 1e200)
-
-RowBlock = Callable[[slice], Floats]
 
 
 def row_blocks(rows: int, width: int) -> Iterator[slice]:
@@ -36,15 +35,11 @@ def triangular_factor(block: RowBlock, rows: int, columns: int, carried: int = 0
     blocks = list(row_blocks(rows, columns + carried))
     if len(blocks) == 1:
         return np.asarray(np.linalg.qr(block(blocks[0]), mode="r"))[:columns]
-    quick = _by_cholesky(map(block, blocks), columns, carried)
+    quick = _by_cholesky(cross_products(block, blocks, columns + carried), columns)
     return quick if quick is not None else _by_reflections(map(block, blocks), columns + carried)[:columns]
 
 
-def _by_cholesky(blocks: Iterator[Floats], columns: int, carried: int) -> Floats | None:
-    gram = np.zeros((columns + carried, columns + carried))
-    with np.errstate(over="ignore", invalid="ignore"):
-        for block in blocks:
-            gram += block.T @ block
+def _by_cholesky(gram: Floats, columns: int) -> Floats | None:
     squares = np.diag(gram)
     if not columns or not ((squares > _SAFE_SQUARES[0]) & (squares < _SAFE_SQUARES[1])).all():
         return None

@@ -1,10 +1,14 @@
 """The shared solver: its two routes, its rule for aliasing, and its accuracy."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
 
 import eslparity as ep
 from eslparity.models import solver
+from eslparity.models.cores import cross_products
 
 EXTENDED = np.finfo(np.longdouble).eps < np.finfo(float).eps
 
@@ -76,3 +80,14 @@ def test_tall_data_is_centred_exactly_whatever_the_rows_that_set_its_shift(rhyth
     path = ep.glmnet(np.c_[x, np.full(30000, 0.1)], y, lambdas=[0])
     np.testing.assert_allclose(path.coef[1:, 0], [*np.linalg.lstsq(centred, y)[0], 0], rtol=1e-9)
     np.testing.assert_allclose(ep.prcomp(x).sdev, np.linalg.svd(centred, compute_uv=False) / 29999**0.5, rtol=1e-9)
+
+
+def test_the_number_of_cores_changes_no_digit_and_is_left_as_it_was():
+    x = np.random.default_rng(1).normal(size=(40_000, 30))
+    blocks, grams = list(solver.row_blocks(*x.shape)), []
+    for cores in (1, 3):
+        with threadpool_limits(cores, "blas"), ThreadPoolExecutor(4) as callers:
+            grams += callers.map(lambda _: cross_products(x.__getitem__, blocks, 30), range(8))
+            assert {each["num_threads"] for each in threadpool_info() if each["user_api"] == "blas"} == {cores}
+    assert len({gram.tobytes() for gram in grams}) == 1
+    np.testing.assert_allclose(grams[0], x.T @ x, rtol=0, atol=1e-9)
