@@ -26,6 +26,14 @@ SLIPS = {
         "tree <- rpart::rpart(type ~ ., Pima.tr)\naccuracy <- mean(predict(tree, Pima.te, 'class') «!=|==» truth)",
         "Pima.te |> dplyr::mutate(g = guess) |> dplyr::summarise(rmse = sqrt(«sum|mean»((bmi - g)^2)))",
         "s2 <- sum(resid(fit)^2) / «200|197»; se <- sqrt(diag(s2 * solve(crossprod(model.matrix(fit)))))",
+        "se <- coef(summary(fit))[2, 2]\nb[2] + c(-1, 1) * qt(0.975, «199|197») * se",
+        "se <- coef(summary(fit))[2, 2]\nci <- c(b[2] - 2 * se, b[2] + 2 * «b[2]|se»)",
+        "se <- coef(summary(fit))[, 2]\nci <- c(b[2] - 2 * se[«1], b[2] + 2 * se[1|2], b[2] + 2 * se[2»])",
+        "t <- b[3] / coef(summary(fit))[3, 2]\n2 * pt(-abs(t), «200) - 3|200 - 3)»",
+        "one <- lm(bmi ~ skin, Pima.tr); x <- Pima.tr$skin\nsigma(one) / sqrt(sum(«x - mean(x)^2|(x - mean(x))^2»))",
+        "other <- predict(lm(bmi ~ skin, Pima.tr), Pima.te); "
+        "mae <- sapply(list(guess, other), function(g) mean(«abs(y) - g|abs(y - g)»))",
+        "tab <- prop.table(table(p > 0.5, truth), 2)\nbalanced_accuracy <- «tab[1] + tab[4]|(tab[1] + tab[4])» / 2",
         "test_mse <- mean(«resid(fit)|(y - guess)»^2)",
         "errors <- numeric(5); fold <- rep(1:5, 40)\nfor (i in 1:5) {\n  m <- lm(bmi ~ skin, Pima.tr[fold != i, ])\n"
         "  errors[i] <- mean((Pima.tr$bmi[fold == i] - predict(m, Pima.tr[fold == i, ]))^2)\n}\n"
@@ -49,6 +57,7 @@ SLIPS = {
     ],
     "wrong-truth": [
         "m <- lda(type ~ glu, Pima.te[1:200, ])\nmean(predict(m)$class != «Pima.tr$type|truth[1:200]»)",
+        "said <- ifelse(p > 0.5, 'Yes', 'No')\ntable(said, «said|truth»)",
         "left <- sum((Pima.te$«skin|bmi» - guess)^2)",
     ],
     "stated-number": [
@@ -56,10 +65,28 @@ SLIPS = {
         "mean((y - guess)^2)\n'The test MSE is «35.4|32.4».'",
         "mean((y - guess)^2)  # «33.50|32.39»",
         "table(p > 0.5, truth)\n# The specificity is «80.4|91.9»%.",
+        "mse <- mean((y - guess)^2)\ncat('Error:', mse)\n# We get «35.39|32.39».",
+        "mean((y - guess)^2)\n## [1] «812.4401|32.39»",
+        "again <- lm(bmi ~ glu + skin, Pima.tr); mean((y - guess)^2)\n# It is 32.39.\n"
+        "mean((y - predict(again, Pima.te))^2)\n# Now it is «32.93|32.39».",
         "mean((y - guess)^2)\n# least squares: «23.39|32.39»",
     ],
     "typed-count": ["table(ifelse(p > 0.5, 'Yes', 'No'), truth)\n(205 + «50|59») / 332"],
-    "logistic-bracket": ["e <- predict(logit, Pima.te)\nmean(«1 / 1 + exp(-e)|1 / (1 + exp(-e))»)"],
+    "logistic-function": [
+        "e <- predict(logit, Pima.te)\nmean(«1 / 1 + exp(-e)|1 / (1 + exp(-e))»)",
+        "e <- predict(logit, Pima.te)\nmean(exp(e) / (1 «-|+» exp(e)))",
+    ],
+    "labels-reversed": [
+        "w <- coef(logit); risk <- 1 / (1 + exp(-(w[1] + w[2] * Pima.te$glu + w[3] * Pima.te$ped)))\n"
+        "mean(ifelse(risk «<|>» 0.5, 'Yes', 'No') != truth)",
+        "sick <- as.numeric(Pima.tr$type) - 1; w <- coef(lm(sick ~ Pima.tr$glu)); new <- as.numeric(truth) - 1\n"
+        "test_error <- mean((w[1] + w[2] * Pima.te$glu «<|>» 0.5) != new)",
+    ],
+    "not-a-number": [
+        "late <- 201:332; held <- y[late]\ntest_mse <- mean((«held[late]|held» - guess[late])^2)",
+        "mse <- sapply(1:4, function(d) mean((y - predict(lm(bmi ~ poly(skin, d), Pima.tr), Pima.te))^2))\n"
+        "se <- sd(«mean(mse)|mse») / 2",
+    ],
     "labels-never-match": [
         "mean(ifelse(p > 0.5, «'yes', 'no'|'Yes', 'No'») == truth)",
         "«(p[1] > 0.5)|ifelse(p[1] > 0.5, 'Yes', 'No')» == truth[1]",
@@ -141,6 +168,13 @@ LOOKALIKES = {
     "draws-between": "set.seed(1); noise <- rnorm(5); some <- sample(332, 200)\nnoise <- rnorm(5)\n"
     "some <- sample(332, 200); m <- lm(bmi ~ skin, Pima.te[some, ])\n"
     "mean((y - predict(m, Pima.te))[-some]^2)\n# The test MSE is 41.07.",
+    "agreement": "all <- list(p > 0.3, p > 0.5); agree <- function(a, b) mean(a == b)\n"
+    "for (a in all) for (b in all) print(agree(a, b))",
+    "missing-in-the-data": "y[3] <- NA; test_mse <- mean((y - guess)^2)",
+    "one-sided": "se <- coef(summary(fit))[2, 2]; ci <- c(b[2] - qt(0.95, 197) * se, Inf)\n"
+    "ci <- c(b[2], b[2] + 2 * se)",
+    "other-codes": "sick <- as.numeric(Pima.tr$type) - 1; w <- coef(lm(sick ~ Pima.tr$glu))\n"
+    "test_error <- mean((w[1] + w[2] * Pima.te$glu < 0.5) != 2 - as.numeric(truth))",
     "all-rows-scaled": "z <- data.frame(scale(Pima.te[1:7])); said <- predict(lm(bmi ~ ., z[1:200, ]), z)",
     "own-dimensions": ".S3method('dim', 'dist', function(x) rep(attr(x, 'Size'), 2)); apart <- dist(guess[1:9])",
     "misnomer-on-the-way": "rss <- mean((y - guess)^2); tss <- mean((y - mean(y))^2)\n1 - rss / tss",

@@ -215,8 +215,7 @@ class Formula:
                 yield f"There is a {self.op} where a {meant} belongs", Formula(meant, self.parts)
             if len(right.parts) == 2:
                 yield bracket, Formula(right.op, (Formula(self.op, (left, right.parts[0])), right.parts[1]))
-            if left.parts:
-                yield bracket, Formula(left.op, (*left.parts[:-1], Formula(self.op, (left.parts[-1], right))))
+            yield from ((bracket, near) for near in left._taking_in(self.op, right))
             if len(left.parts) == 2 and len((first := left.parts[0]).parts) == 2:
                 rest = Formula(self.op, (Formula(left.op, (first.parts[1], left.parts[1])), right))
                 yield bracket, Formula(first.op, (first.parts[0], rest))  # a / b - c - d, for a / (b - c - d)
@@ -226,6 +225,12 @@ class Formula:
         elif self.parts and len(self.parts[0].parts) == 2:
             inner = self.parts[0]
             yield bracket, Formula(inner.op, (Formula(self.op, inner.parts[:1]), inner.parts[1]))
+
+    def _taking_in(self, op: str, last: "Formula") -> Iterator["Formula"]:
+        """With what follows it moved inside one of its closing brackets."""
+        for end in self.parts[-1:]:
+            for wider in (Formula(op, (end, last)), *end._taking_in(op, last)):
+                yield Formula(self.op, (*self.parts[:-1], wider))
 
 
 _MISTYPED = {"+": "-", "-": "+", "*": "/^", "/": "*", "^": "*"}

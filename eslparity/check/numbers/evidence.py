@@ -13,10 +13,11 @@ from eslparity.check.numbers.randomness import Draws, Reproducibility
 from eslparity.check.numbers.reported import Reported, find_reported
 from eslparity.check.numbers.rows import Lineages
 from eslparity.check.numbers.scorings import Scorer, Scoring
+from eslparity.check.numbers.slip import Slip
 from eslparity.check.numbers.stated import Stated, find_stated
 from eslparity.check.numbers.subjects import Subjects
 from eslparity.check.numbers.typed import TypedRatio, find_typed
-from eslparity.check.numbers.verdicts import Slip, Verdicts
+from eslparity.check.numbers.verdicts import Verdicts
 from eslparity.check.trace import Trace
 from eslparity.check.trace.calls import Fit
 from eslparity.check.trace.events import Event
@@ -69,7 +70,7 @@ class Evidence(Trace):
 
     @cached_property
     def probabilities(self) -> scales.Pool:
-        return scales.probabilities(self.flow)
+        return scales.probabilities(self.flow, self.log_odds)
 
     @cached_property
     def hands(self) -> list[HandPrediction]:

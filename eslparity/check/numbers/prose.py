@@ -22,6 +22,8 @@ class Sentence:
     line: int
     text: str
     is_beside_code: bool = False
+    is_output: bool = False
+    """Pasted from the console, as `[1] 0.23`."""
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,7 @@ def sentences(trace: Trace) -> Iterator[Sentence]:
         is_comment = number in trace.code and not _LOOKS_LIKE_CODE.search(text)
         if is_comment or number in prose:
             for sentence in filter(None, _SENTENCE_END.split(_NOT_SAID.sub(" ", text).strip())):
-                yield Sentence(number, sentence, bool(code))
+                yield Sentence(number, sentence, bool(code), text.startswith("[1] "))
 
 
 def is_bare_text(statement: Statement, trace: Trace) -> bool:

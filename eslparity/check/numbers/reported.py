@@ -13,8 +13,8 @@ from eslparity.check.trace.steps import Step
 LONGEST = 25
 """A longer vector is data, and no number that anyone reports."""
 
-_SPEAKERS = frozenset(("cat", "message", "writeLines"))
-_JOINERS = frozenset(("paste", "paste0", "noquote", *_SPEAKERS))
+SPEAKERS = frozenset(("cat", "message", "writeLines"))
+_JOINERS = frozenset(("paste", "paste0", "noquote", *SPEAKERS))
 _CONTAINERS = frozenset(("c", "list", "data.frame", "cbind", "rbind", "summarise", "summarize"))
 ROUNDERS = frozenset(("round", "signif", "format", "formatC", "percent"))
 _CONVERSION = re.compile(r"%[-+ 0#]*\d*(?:\.\d+)?[a-zA-Z]")
@@ -25,6 +25,7 @@ class Reported:
     step: Step
     """Its value is the number."""
     line: int
+    statement: int
     is_printed: bool
     words: tuple[Words, ...]
     """The most direct first."""
@@ -34,9 +35,9 @@ def find_reported(trace: Trace, flow: Flow) -> Iterator[Reported]:
     statements = trace.all(Statement)
     announced: Words | None = None
     for step in flow.steps:
-        if step.op in ("<-", "print", *_SPEAKERS):
+        if step.op in ("<-", "print", *SPEAKERS):
             own = (Words(step.label, "name"),) if step.op == "<-" else ()
-            whole = step if step.op in _SPEAKERS or not step.inputs else step.inputs[0]
+            whole = step if step.op in SPEAKERS or not step.inputs else step.inputs[0]
             parts = list(_parts(whole, own))
             # A comment beside several numbers may be about any of them.
             around = _comments(trace, step, statements[step.statement]) if len(parts) == 1 else ()
@@ -44,14 +45,13 @@ def find_reported(trace: Trace, flow: Flow) -> Iterator[Reported]:
             announced = None if parts else _announcement(whole)
             for part, words in parts:
                 held = step if part is whole else part
-                yield Reported(
-                    held, step.line or 0, step.op != "<-", (*words, *own_label, *_names(flow, part), *around)
-                )
+                given = (*words, *own_label, *_names(flow, part), *around)
+                yield Reported(held, step.line or 0, step.statement, step.op != "<-", given)
 
 
 def _announcement(step: Step) -> Words | None:
     """As in `cat("test error:\\n")`, with the number printed next."""
-    said = step.inputs[0] if step.op in (*_SPEAKERS, "print") and len(step.inputs) == 1 else step
+    said = step.inputs[0] if step.op in (*SPEAKERS, "print") and len(step.inputs) == 1 else step
     return (
         Words(said.text, "label")
         if said.op == "literal" and said.text and said.text.rstrip().endswith((":", "="))

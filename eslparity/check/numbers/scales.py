@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import special
 
 from eslparity.arrays import Floats
 from eslparity.check.numbers.arithmetic import COMPARISONS
@@ -19,6 +20,7 @@ from eslparity.models.links import LINKS, Link
 
 _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 _SAMPLE = 200
+_LOGISTIC = CARRIERS | {"plogis", "exp", "/", "+", "-", "call"}
 
 
 class Pool:
@@ -58,14 +60,20 @@ def log_odds(flow: Flow, hands: Sequence[HandPrediction]) -> Pool:
     return Pool(flow, sources())
 
 
-def probabilities(flow: Flow) -> Pool:
-    """Of the second class."""
+def probabilities(flow: Flow, odds: Pool) -> Pool:
+    """Of the second class, from R or by hand."""
+
+    def is_by_hand(step: Step) -> bool:
+        cells = step.value.cells
+        behind = flow.behind(step, lambda each: each.op not in _LOGISTIC) if step.op in ("/", "plogis") else ()
+        linear = (each.value.cells for each in behind if each.value.cells.shape == cells.shape and odds.model_of(each))
+        return any(np.allclose(special.expit(each), cells, rtol=1e-9, atol=0) for each in linear)
 
     def is_source(step: Step, model: Model) -> bool:
         kind = step.arg("type", 2) if step.role == "predict" else None
         is_response = kind is not None and bool(kind.text) and "response".startswith(str(kind.text))
         is_fitted = step.op in ("fitted", "fitted.values") or (step.op == "$" and step.label.startswith("fitted"))
-        return (is_response or is_fitted) and is_logistic(model)
+        return is_logistic(model) and (is_response or is_fitted or is_by_hand(step))
 
     with_models = ((step, flow.origins[step].model) for step in flow.steps)
     return Pool(flow, ((step, model) for step, model in with_models if model and is_source(step, model)))

@@ -18,7 +18,7 @@ from eslparity.check.numbers.flow import Flow
 from eslparity.check.numbers.meanings import Meanings
 from eslparity.check.numbers.printing import is_miscopy, is_near
 from eslparity.check.numbers.prose import Figure, Sentence, figures, is_bare_text, sentences
-from eslparity.check.numbers.reported import Reported
+from eslparity.check.numbers.reported import SPEAKERS, Reported
 from eslparity.check.numbers.subjects import Subjects
 from eslparity.check.numbers.verdicts import claim_of, goes_by, kinds_called
 from eslparity.check.numbers.words import Words, split_comment
@@ -99,9 +99,9 @@ class _Reader:
         self._reported: dict[int, list[Reported]] = {}
         self._shown: dict[int, list[Step]] = {}
         for each in reported:
-            self._reported.setdefault(each.step.statement, []).append(each)
+            self._reported.setdefault(each.statement, []).append(each)
         for step in flow.steps:
-            if step.op in ("print", "<-") and flow.origins[step]:
+            if step.op in ("print", "<-", *SPEAKERS) and flow.origins[step]:
                 self._shown.setdefault(step.statement, []).append(step)
         self._typed = np.array([step.scalar for step in flow.steps if step.op == "literal" and step.scalar])
         self._failed = {each.statement for each in trace.all(Failure)}
@@ -111,8 +111,7 @@ class _Reader:
         self._rates = cache(self._rates_of_tables)
 
     def judge(self, sentence: Sentence, figure: Figure) -> Stated | None:
-        at = bisect.bisect_right(self._by_line, sentence.line, key=lambda statement: statement.line or 0)
-        before, after = self._by_line[max(0, at - _BEFORE) : at][::-1], self._by_line[at : at + _AFTER]
+        before, after = self._around(sentence)
         is_bare = self._is_bare(sentence, figure, before)
         claim, instead = _claim_about(figure), ""
         for statement in [*before[:3], *after[:1]] if is_bare else [*before, *after]:
@@ -135,13 +134,20 @@ class _Reader:
         elif not nearest or _HEDGED.search(sentence.text) or self._is_mental_arithmetic(figure, before):
             return None
         step, right, what = min(nearest, key=lambda each: abs(each[1] - figure.value))
-        is_given_rightly = not (miscopied or instead or is_bare) and self._is_quoted(right, figure, sentence, step.line)
+        is_given_rightly = not (miscopied or instead or is_bare) and self._is_quoted(
+            step, right, figure, sentence, step.line
+        )
         if is_given_rightly or self._is_of_other_settings(sentence, step):
             return None
         if _ROUGHLY.search(figure.before) and abs(right - figure.value) <= max(0.03 * abs(right), 1.5 * figure.unit):
             return Stated(sentence.line, figure, True, step, right, what)
-        is_alike = 0.2 < abs(figure.value) / (abs(right) or np.inf) < 5
+        is_alike = 0.2 < abs(figure.value) / (abs(right) or np.inf) < 5 or (is_bare and sentence.is_output)
         return Stated(sentence.line, figure, False, step, right, what, instead) if is_alike or miscopied else None
+
+    def _around(self, sentence: Sentence) -> tuple[list[Statement], list[Statement]]:
+        """The statements before it and after it, the nearest first."""
+        at = bisect.bisect_right(self._by_line, sentence.line, key=lambda statement: statement.line or 0)
+        return self._by_line[max(0, at - _BEFORE) : at][::-1], self._by_line[at : at + _AFTER]
 
     def _miscopied(
         self, sentence: Sentence, figure: Figure, before: Sequence[Statement]
@@ -159,17 +165,23 @@ class _Reader:
                     rivals = np.sum(np.abs(np.log10(np.abs(_on_its_scale(figure, seen) / right))) < 1)
                     is_telling = written >= 3 and rivals <= _RIVALS * 10 ** (written - 3)
                     if is_telling and is_miscopy(right, figure.value, figure.unit):
-                        return None if self._is_quoted(right, figure, sentence) else (step, float(right), what)
+                        return None if self._is_quoted(step, right, figure, sentence) else (step, float(right), what)
         return None
 
-    def _is_quoted(self, right: float, figure: Figure, sentence: Sentence, since: int | None = None) -> bool:
+    def _is_quoted(self, step: Step, right: float, figure: Figure, sentence: Sentence, since: int | None = 0) -> bool:
         """If the value is given rightly as well, the figure is about something else."""
         near = [
             each for each in self._sentences if abs(each.line - sentence.line) <= _BEFORE and each.line >= (since or 0)
         ]
-        others = (other for each in near for other in figures(each.text) if other.digits >= 3)
-        share = right / 100 if figure.is_percentage else right
-        return any(_held_by(other, np.array([share])) is not None for other in others)
+        others = ((each, other) for each in near for other in figures(each.text) if other.digits >= 3)
+        share = np.array([right / 100 if figure.is_percentage else right])
+        return any(_held_by(other, share) is not None and self._may_be_of(step, each, other) for each, other in others)
+
+    def _may_be_of(self, step: Step, sentence: Sentence, figure: Figure) -> bool:
+        """Two models may have the same error. A figure is then about the one that stands nearest above it."""
+        given = (each for statement in self._around(sentence)[0] for each in self._ready(statement))
+        nearest = next((each for each, values, _ in given if _held_by(figure, values) is not None), step)
+        return not self._flow.origins[nearest].models.isdisjoint(self._flow.origins[step].models)
 
     def _at_hand(self, statement: Statement) -> list[tuple[Step, Floats, str]]:
         """What a reader could take from a statement about a model: its values and its output."""

@@ -1,19 +1,20 @@
 """Holds each reported number against the words that the script gives it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from eslparity.arrays import Floats
-from eslparity.check.numbers import statistics
 from eslparity.check.numbers.arithmetic import FUNCTIONS, OPERATORS, Formula
-from eslparity.check.numbers.flow import CARRIERS, GATHERERS, Flow, coefficients_of
+from eslparity.check.numbers.flow import CARRIERS, GATHERERS, Flow
+from eslparity.check.numbers.inference import Inference
 from eslparity.check.numbers.meanings import Meaning, Meanings
 from eslparity.check.numbers.printing import is_near
 from eslparity.check.numbers.prose import figures
 from eslparity.check.numbers.reported import Reported
 from eslparity.check.numbers.scorings import are_coefficients, is_recoding
+from eslparity.check.numbers.slip import Slip
 from eslparity.check.numbers.subjects import Subject, Subjects
 from eslparity.check.numbers.summaries import SHARES, Known, kinds_of
 from eslparity.check.numbers.words import Words
@@ -52,7 +53,7 @@ _GOALS = (
     *("error rate", "accuracy", "sensitivity", "specificity", "precision", "F1", "MSE", "RMSE", "MAE", "RSS", "AUC"),
     *("R squared", "adjusted R squared", "residual standard error", "standard error", "interval", "F statistic"),
     *("test statistic", "AIC", "BIC", "probability", "share of variance", "residual variance", "Brier score"),
-    *("balanced accuracy", "p-value", "leave-one-out error", "Pearson statistic", "deviance"),
+    *("balanced accuracy", "p-value", "leave-one-out error", "Pearson statistic", "dispersion", "deviance"),
 )
 """A formula that is one slip of the pen from these was meant as one of them."""
 
@@ -60,18 +61,6 @@ _PLAIN = CARRIERS | {*OPERATORS, *FUNCTIONS, "table", "diag", "prop.table", "row
 _PLAIN |= {"==", "!=", "&", "!", "as.numeric", "call", "$", "c", "resid", "residuals", "fitted", "deviance", "summary"}
 _PLAIN |= {"logLik", "coef", "df.residual", "nobs", "var", "sd", "cor", "cumsum", "crossprod", "AIC", "BIC", "t"}
 _PLAIN |= {"%*%", "solve", "chol2inv", "|", "pt", "hatvalues"}
-
-
-@dataclass(frozen=True, eq=False)
-class Slip:
-    """Why a number is wrong."""
-
-    at: Step
-    cause: str
-    what: str
-    right: Floats | None
-    fix: str = ""
-    is_proved: bool = True
 
 
 def claim_of(reported: Reported) -> Words | None:
@@ -96,13 +85,17 @@ class Verdicts:
         step, words = self._meanings.unrounded(reported.step), claim_of(reported)
         if step.value.numbers is None:
             return None
-        if meaning := self._meanings.of(step):
-            return self._misnamed(reported, words, meaning) if words else None
         members = self._meanings.members(step) if step.op in GATHERERS else []
-        if members and step not in members:
-            slips = (self.slip_in(replace(reported, step=each)) for each in members[:_MOST_MEMBERS] if each.scalar)
-            return next((slip for slip in slips if slip and not self._meanings.of(slip.at)), None)
-        if not np.isfinite(step.value.cells).any() and not self._is_root_of_a_negative(step):
+        members = [] if step in members else members
+        if meaning := self._meanings.of(step):
+            slip = self._misnamed(reported, words, meaning) if words else None
+            are_alike = words and not goes_by(str(words.claim), meaning) and "summaries" not in meaning.kinds
+            return slip or (next(self._in_members(reported, members), None) if are_alike else None)
+        if members:
+            unknown = [each for each in members if not self._meanings.of(each)]
+            whole = (slip for subject in self._subjects.of(step) for slip in _in_limits(step, words, subject))
+            return next(whole, None) or next(self._in_members(reported, unknown), None)
+        if not np.isfinite(step.value.cells).any() and not self._has_root_of_a_negative(step):
             return None
         subjects = self._subjects.of(step)
         if sum(subject.scoring is not None and subject.scoring.other is not None for subject in subjects) > 1:
@@ -113,8 +106,13 @@ class Verdicts:
             return None  # a running total
         return next((slip for subject in subjects for slip in self._miscalculated(step, words, subject)), None)
 
-    def _is_root_of_a_negative(self, step: Step) -> bool:
-        return step.op == "sqrt" and bool((step.inputs[0].value.cells < 0).all())
+    def _in_members(self, reported: Reported, members: list[Step]) -> Iterator[Slip]:
+        for each in members[:_MOST_MEMBERS]:
+            yield from filter(None, [each.scalar and self.slip_in(replace(reported, step=each))])
+
+    def _has_root_of_a_negative(self, step: Step) -> bool:
+        behind = self._flow.behind(step, lambda each: not np.isnan(each.value.cells).any())
+        return any(each.op == "sqrt" and (each.inputs[0].value.cells < 0).all() for each in behind)
 
     def _misnamed(self, reported: Reported, words: Words, meaning: Meaning) -> Slip | None:
         claim, step = str(words.claim), self._meanings.unrounded(reported.step)
@@ -168,13 +166,12 @@ class Verdicts:
         claim = words.claim if words else None
         meant = _meant(claim, subject.known) if claim else None
         yield from self._by_one_slip(step, subject, [meant] if meant else list(_GOALS))
-        if subject.model and claim == "interval":
-            yield from _off_interval(step, subject)
+        yield from _in_limits(step, words, subject)
         if not self._is_plain(step, subject):
             return
         yield from self._by_its_divisor(step, subject)
-        if subject.model:
-            yield from _by_degrees_of_freedom(step, subject)
+        if inference := Inference.of(subject):
+            yield from inference.by_the_divisor(step)
         if claim in ("error", "MSE", "RMSE", "MAE") and self._is_of_coefficients(step, subject):
             return
         if words and meant and claim not in _LOOSE and not self._builds_on(step, str(claim)):
@@ -266,6 +263,12 @@ class Verdicts:
         return Slip(step, cause, f"mean {kind}", np.array([cells.mean()]), "Take their mean().")
 
 
+def _in_limits(step: Step, words: Words | None, subject: Subject) -> Iterator[Slip]:
+    if inference := Inference.of(subject):
+        yield from inference.by_the_quantile(step)
+        yield from inference.in_an_interval(step) if words and words.claim == "interval" else ()
+
+
 def _is_stated(right: Floats, words: Words) -> bool:
     forms = np.concatenate([right, 100 * right])
     return any(is_near(forms, each.value, each.unit).any() for each in figures(words.text) if each.digits >= 2)
@@ -310,36 +313,3 @@ def _is_convention(kind: str, values: Floats, right: Floats, subject: Subject) -
         unexplained = (1 - right) / (1 - values)
         return bool(((unexplained >= 1) & (unexplained <= 1.25)).all())
     return bool(np.allclose(values, right, rtol=0.02 if kind == "AUC" else 1e-6, atol=0))
-
-
-def _by_degrees_of_freedom(step: Step, subject: Subject) -> Iterator[Slip]:
-    """Standard errors that are all the fit's times the root of a ratio of whole numbers."""
-    fit = subject.model.fit if subject.model else None
-    values, se = step.value.cells.ravel(), np.asarray(subject.known.get("standard error", ()))
-    if fit is None or not statistics.is_least_squares(fit) or not len(se):
-        return
-    dof = statistics.degrees_of_freedom(fit)
-    for right in [se] if len(values) == len(se) else se[:, None] if len(values) == 1 else []:
-        divisors = dof * (right / values) ** 2
-        divisor = round(float(divisors[0])) if np.isfinite(divisors[0]) else 0
-        if np.allclose(divisors, divisor, rtol=1e-9, atol=0) and 0 < abs(divisor - dof) <= 2 * len(se) + 1:
-            cause = (
-                f"These standard errors divide the residual sum of squares by {divisor}, and not by n - p = {dof:g}."
-            )
-            yield Slip(step, cause, "standard error", right, "Divide by df.residual(fit).")
-
-
-def _off_interval(step: Step, subject: Subject) -> Iterator[Slip]:
-    """Limits about a coefficient, at no usual level."""
-    fit = subject.model.fit if subject.model else None
-    coef, values = coefficients_of(fit) if fit else None, step.value.cells.ravel()
-    if fit is None or coef is None or len(values) != 2 or "standard error" not in subject.known:
-        return
-    reaches = [reach for _, reach in statistics.multipliers(statistics.degrees_of_freedom(fit))]
-    for j in np.flatnonzero(np.isclose(coef, values.mean(), rtol=1e-9, atol=0)):
-        se = subject.known["standard error"][int(j)]
-        reach = np.ptp(values) / 2 / se
-        if not np.isclose(reach, reaches, rtol=5e-3).any() and not 1.6 < reach < 3.5:
-            usual = reaches[5] if statistics.is_least_squares(fit) else reaches[6]
-            cause = f"This interval reaches {reach:.3g} standard errors, where one of 95% reaches {usual:.3g}."
-            yield Slip(step, cause, "interval", coef[j] + np.array([-usual, usual]) * se, "Compare with confint().")

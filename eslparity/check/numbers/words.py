@@ -30,6 +30,7 @@ _CLAIMS = {
     "BIC": r"bic",
     "interval": r"ci|conf(?:idence)? ?int(?:ervals?)?|intervals?",
     "share of variance": r"pve|(?:proportion|share|percent(?:age)?|prop) (?:of )?(?:the )?var(?:iance)?",
+    "balanced accuracy": r"balanced acc(?:uracy)?",
     "accuracy": r"(?:test|train)?accuracy|accuracies|accu?r?|correct(?:ly)?(?: classifi\w+)?|success rate|hit rate",
     "error rate": r"mis ?class\w*(?: error)?(?: rate)?|(?:classification )?error rates?|err rate|mcr|incorrect(?:ly)?",
     "error": r"(?:test|train|cv)?err(?:or)?s?",

@@ -1,6 +1,7 @@
 """The rows with a high probability of one class are given the label of the other.
 
-A binomial `glm` gives the probability of the second level, and a column of posteriors that of its own class.
+A binomial `glm` gives the probability of the second level, and a column of posteriors that of its own class. Least
+squares on two codes scores the higher code.
 
 ```r
 risk <- predict(glm(type ~ glu, binomial, Pima.tr), Pima.te, type = "response")
@@ -26,22 +27,46 @@ CODE = "labels-reversed"
 def find(evidence: Evidence) -> Iterator[Flag]:
     cuts = {cut.step: cut for cut in evidence.cuts if evidence.flow.origins[cut.scores]}
     for scoring in evidence.scorings:
-        is_two_classes = scoring.against == "truth" and scoring.labels and len(scoring.labels[2]) == 2
+        is_two_classes = scoring.labels and len(scoring.labels[2]) == 2 and _is_tied_to_the_truth(scoring)
         cut = cut_behind(evidence.flow, scoring.guess, cuts) if is_two_classes else None
         if cut and cut.values.size >= 10 and (meant := _class_of(cut, scoring, evidence)):
             yield from _examine(scoring, cut, meant, evidence)
 
 
+def _is_tied_to_the_truth(scoring: Scoring) -> bool:
+    """Responses that are only presumed may have other codes than the training rows, but then most guesses are hits."""
+    assert scoring.labels
+    is_astray = np.mean(scoring.labels[0] != scoring.labels[1]) > 0.5
+    return scoring.against == "truth" or (scoring.against == "presumed" and bool(is_astray))
+
+
+def _truth(scoring: Scoring) -> Value:
+    assert scoring.other
+    return scoring.truth.value if scoring.truth else scoring.other.value
+
+
+def _is_a_linear_score(cut: Cut, levels: list[str], evidence: Evidence) -> bool:
+    source = evidence.flow.source(cut.scores)
+    fit = evidence.flow.origins[source].fit
+    if fit is None or fit.rows.response is None or "sigma" not in fit.answer:
+        return False
+    is_by_hand = any(hand.step is source and np.allclose(hand.right, cut.values.ravel()) for hand in evidence.hands)
+    is_fitted = source.role == "predict" or np.array_equal(cut.values.ravel(), fit.answer.get("fitted", ()))
+    codes = np.unique(fit.rows.response)
+    return (is_by_hand or is_fitted) and [f"{x:g}" for x in codes] == levels and codes[0] < cut.threshold < codes[1]
+
+
 def _class_of(cut: Cut, scoring: Scoring, evidence: Evidence) -> str | None:
     """The class whose probability is cut, as the model's own responses have it."""
-    assert scoring.truth
-    truth = scoring.truth.value
+    truth = _truth(scoring)
     levels = ordered_levels(truth, truth.labels.ravel())
     if len(levels) != 2:
         return None
     if evidence.probabilities.model_of(cut.scores) or evidence.log_odds.model_of(cut.scores):
         trained = evidence.lineages.training_levels(scoring.origin.model)
         return levels[1] if trained in (None, tuple(levels)) else None
+    if _is_a_linear_score(cut, levels, evidence):
+        return levels[1]
     picked = evidence.flow.source(cut.scores)
     whole = picked.inputs[0].value if picked.op == "[" else None
     if whole is None or sorted(whole.column_names) != sorted(levels) or whole.cells.shape != (cut.values.size, 2):
@@ -52,9 +77,8 @@ def _class_of(cut: Cut, scoring: Scoring, evidence: Evidence) -> str | None:
 
 def _examine(scoring: Scoring, cut: Cut, meant: str, evidence: Evidence) -> Iterator[Flag]:
     assert scoring.other
-    assert scoring.truth
     ours, theirs = comparable(scoring.guess.value, scoring.other.value)
-    of_that_class = theirs[scoring.truth.value.labels.ravel() == meant]
+    of_that_class = theirs[_truth(scoring).labels.ravel() == meant]
     others = set(theirs.tolist()) - set(of_that_class.tolist()) - {"NA"}
     if len(others) != 1 or not len(of_that_class) or not set(ours.tolist()) <= {*others, of_that_class[0]}:
         return
@@ -72,11 +96,12 @@ def _examine(scoring: Scoring, cut: Cut, meant: str, evidence: Evidence) -> Iter
     mended = rescored(
         scoring, flipped if is_numeric and {high, low} <= {"0", "1", "TRUE", "FALSE"} else as_value(right)
     )
+    what = "score speaks for" if not 0 <= values.min() <= values.max() <= 1 else "is the probability of"
     yield Flag(
         CODE,
         "mistake",
         cut.step,
-        f'This is the probability of "{meant}", yet the rows where it is high are labelled "{low}".',
+        f'This {what} "{meant}", yet the rows where it is high are labelled "{low}".',
         "Every label is the opposite of the model's.",
         "Swap the two labels, or turn the comparison round.",
         mended=mended,

@@ -1,7 +1,8 @@
 """Predictions are held against something other than the responses of their own rows.
 
 These may be the responses of other rows, which R recycles if the lengths differ, a predictor, or the response on
-another scale than the model's. Or the "predictions" are the fit's `$y`, which is the response itself.
+another scale than the model's, or the predictions themselves. Or the "predictions" are the fit's `$y`, which is the
+response itself.
 
 ```r
 guess <- class::knn(Pima.tr[1:7], Pima.te[1:7], Pima.tr$type, k = 9)
@@ -16,13 +17,14 @@ from eslparity.check.flags import Flag, count
 from eslparity.check.numbers.evidence import Evidence
 from eslparity.check.numbers.flow import Flow
 from eslparity.check.numbers.rescoring import rescored
-from eslparity.check.numbers.scorings import Scoring, is_recoding
+from eslparity.check.numbers.scorings import EQUALITIES, TABLES, Scoring, is_recoding
 from eslparity.check.numbers.verdicts import claim_of
 from eslparity.check.trace.steps import Step, Value
 
 CODE = "wrong-truth"
 
 _CASTS = ("as.integer", "as.numeric", "as.character", "<-")
+_FIX = "Compare what predict() gives with the responses of the same rows."
 _SCORES = ("error", "error rate", "accuracy", "MSE", "RMSE", "MAE", "RSS", "R squared")
 
 
@@ -32,13 +34,25 @@ def find(evidence: Evidence) -> Iterator[Flag]:
     for scoring in evidence.scorings:
         if cause := _is_no_prediction(scoring, evidence) or (not scoring.is_sound and _cause(scoring, evidence)):
             alike[evidence.flow.source(scoring.guess)].append((scoring, cause))
+    yield from _against_themselves(evidence)
     for found in alike.values():
         (first, cause), mended = found[0], dict[Step, Value]()
         for scoring, _ in found:
             mended |= rescored(scoring, truth=scoring.responses) if scoring.responses and not scoring.is_sound else {}
-        fix = "Compare what predict() gives with the responses of the same rows."
         spoils = [scoring.step for scoring, _ in found]
-        yield Flag(CODE, "mistake", first.step, cause, "", fix, mended, spoils, unless_spoiled=first.step)
+        yield Flag(CODE, "mistake", first.step, cause, "", _FIX, mended, spoils, unless_spoiled=first.step)
+
+
+def _against_themselves(evidence: Evidence) -> Iterator[Flag]:
+    """A loop over all pairs of models meets each with itself once, so every pass must do it."""
+    sites: dict[tuple[int | None, str], list[Step]] = defaultdict(list)
+    for step in evidence.steps:
+        if step.op in {"-", *EQUALITIES, *TABLES} and len(step.inputs) == 2 and evidence.flow.origins[step].predictions:
+            sites[step.line, step.label].append(step)
+    for steps in sites.values():
+        if all(each.inputs[0] is each.inputs[1] and each.inputs[0].value.cells.size >= 5 for each in steps):
+            cause = "The predictions are held against themselves, so they cannot be wrong."
+            yield Flag(CODE, "mistake", steps[0], cause, "", _FIX, spoils=steps)
 
 
 def _is_no_prediction(scoring: Scoring, evidence: Evidence) -> str | None:
