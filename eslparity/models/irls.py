@@ -78,7 +78,7 @@ class Irls:
         iterations, converged = 0, False
         while iterations < self.maxit and not converged:
             iterations += 1
-            weights, solution = self._solve(x, offset, point)
+            weights, solution = self.solve(x, offset, point)
             before = point.deviance
             coef, point, halvings = self._step(x, offset, coef, solution.coef)
             converged = abs(point.deviance - before) / (abs(point.deviance) + 0.1) < self.epsilon
@@ -86,7 +86,7 @@ class Irls:
         assert coef is not None
         return Outcome(coef, point, solution, weights, iterations if x.shape[1] else 0, converged, halvings > 0)
 
-    def _solve(self, x: Floats, offset: Floats | float, point: Point) -> tuple[Floats, Solution]:
+    def solve(self, x: Floats, offset: Floats | float, point: Point) -> tuple[Floats, Solution]:
         weights = self.response.weights * point.slope**2 / self.family.variance(point.mu)
         working = point.eta - offset + (self.response.y - point.mu) / point.slope
         working[weights == 0] = 0.0

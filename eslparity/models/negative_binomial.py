@@ -16,6 +16,7 @@ from eslparity.errors import FitWarning, InputError, warn
 from eslparity.models.design import Design
 from eslparity.models.families import family_named
 from eslparity.models.generalized import GeneralizedFit, fit_generalized
+from eslparity.models.irls import Irls
 from eslparity.models.links import EPSILON
 from eslparity.models.regression import checked_weights
 
@@ -23,6 +24,8 @@ _THETAS = (1e-8, 1e6)
 """Past the larger, the score of theta is lost in rounding, and the fit is Poisson's to six digits."""
 _MOST_ROUNDS = 500
 _AT_REST = 1e-13
+_PATIENCE = 6
+"""Rounds without a smaller move, after which rounding error has taken over."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -62,25 +65,42 @@ def fit_negative_binomial(design: Design, y: Any, link: str, weights: ArrayLike 
     if not counts.weights @ counts.y:
         raise InputError("Every count is 0, so the likelihood has no maximum. Check y.")
 
-    def with_theta(theta: float, start: Floats | None, steps: int) -> GeneralizedFit:
-        family = replace(family_named("negative.binomial", theta), estimates_dispersion=False, own_parameters=1)
-        return fit_generalized(design, y, family, link, weights, 1e-8, steps, start)
-
     with warnings.catch_warnings(action="ignore", category=FitWarning):
-        fit = fit_generalized(design, y, family_named("poisson"), link, weights, 1e-8, 25, None)
-        moves = [np.inf]
-        for _ in range(_MOST_ROUNDS):
-            before, theta = fit, _best_theta(counts.y, fit.fitted, counts.weights)
-            fit = with_theta(theta, np.nan_to_num(before.coef), 1)
-            moves.append(float(np.max(np.abs(fit.fitted - before.fitted) / (1 + fit.fitted))))
-            if moves[-1] < _AT_REST or moves[-2] <= moves[-1] < np.sqrt(_AT_REST):  # rounding error has taken over
-                break
-    fit = with_theta(theta, np.nan_to_num(fit.coef), 25)
+        poisson = fit_generalized(design, y, family_named("poisson"), link, weights, 1e-8, 25, None)
+    x, offset = design.matrix, 0.0 if design.offset is None else design.offset
+    coef, moves = np.nan_to_num(poisson.coef), [np.inf]
+    point = poisson._irls.at(x @ coef + offset)
+    for _ in range(_MOST_ROUNDS):
+        before, theta = point, _best_theta(counts.y, point.mu, counts.weights)
+        family = replace(family_named("negative.binomial", theta), estimates_dispersion=False, own_parameters=1)
+        irls = replace(poisson._irls, family=family)
+        step = irls.solve(x, offset, point)[1].coef - coef
+        coef = coef + step * _share_uphill(irls, point.eta, x @ step)
+        point = irls.at(x @ coef + offset)
+        moves.append(float(np.max(np.abs(point.mu - before.mu) / (1 + point.mu))))
+        is_rounding = moves[-1] < np.sqrt(_AT_REST) and len(moves) - np.argmin(moves) > _PATIENCE
+        if moves[-1] < _AT_REST or is_rounding:
+            break
+    fit = fit_generalized(design, y, family, link, weights, 1e-8, 25, coef)
     if theta == _THETAS[1]:
         warn("the counts vary no more than Poisson's, so theta has no finite estimate. Use family='poisson'")
     elif len(moves) > _MOST_ROUNDS:
         warn("alternation limit reached")
     return NegativeBinomialFit(**vars(fit))
+
+
+def _share_uphill(irls: Irls, eta: Floats, shift: Floats) -> float:
+    """How much of a step still raises the likelihood. With a count far out, whole steps can swing or diverge."""
+    y, weights = irls.response.y, irls.response.weights
+
+    @np.errstate(all="ignore")
+    def rise(share: float) -> float:
+        point = irls.at(eta + share * shift)
+        pull = weights * (y - point.mu) * (point.slope / irls.family.variance(point.mu))
+        return float(pull @ shift) if point.is_valid else np.nan
+
+    reach = next((share for share in 0.5 ** np.arange(60) if np.isfinite(rise(share))), 0.0)
+    return float(optimize.brentq(rise, 0, reach, rtol=0.01) if rise(reach) < 0 < rise(0) else reach)
 
 
 def _best_theta(y: Floats, mu: Floats, weights: Floats) -> float:

@@ -1,5 +1,6 @@
 """Cross-validation of a glm and the bootstrap, on the folds and resamples that R's boot package draws."""
 
+import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
@@ -46,10 +47,13 @@ def cv_glm(
         return CrossValidation(_by_leverages(fit), count, folds)
     cost = cost or _squared_error
     held_out, overall = 0.0, 0.0
-    for fold in np.unique(folds):
+    for fold in range(1, folds.max() + 1):
         is_out = folds == fold
+        if not is_out.any():
+            warn(f"no row was drawn for fold {fold}, and the mean cost of no rows is NaN, as in R. Use another K")
         predicted = _predicted_without(fit, is_out)
-        held_out += is_out.mean() * cost(fit.y[is_out], predicted[is_out])
+        with warnings.catch_warnings(action=None if is_out.any() else "ignore"):
+            held_out += is_out.mean() * cost(fit.y[is_out], predicted[is_out])
         overall += is_out.mean() * cost(fit.y, predicted)
     return CrossValidation(np.array([held_out, held_out + cost(fit.y, fit.fitted) - overall]), count, folds)
 

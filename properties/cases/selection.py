@@ -1,6 +1,7 @@
 """Penalties, subsets and components."""
 
 import numpy as np
+from hypothesis import assume
 from hypothesis import strategies as st
 from scipy.special import expit
 
@@ -37,6 +38,8 @@ def path_inputs(draw, least_rows):
         labels = np.where(random.random(rows) < chances, "yes", "No")
         labels[:16] = ["yes", "No"] * 8 if rows > 16 else labels
         inputs |= {"y": labels, "family": "binomial", "lambda_min_ratio": 0.01}
+        # Whole numbers can have one mean in both classes. If no other column is left, R's lambdas are NaN.
+        assume(not np.isclose(*(inputs["x"][labels == each, 0].mean() for each in ("yes", "No")), rtol=1e-12, atol=0))
     if draw(sometimes(4)):
         inputs["weights"] = random.lognormal(size=rows, sigma=0.5)
     if draw(sometimes(5)):

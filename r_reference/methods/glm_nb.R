@@ -12,7 +12,24 @@ converged_glm_nb <- function(...) {
     start <- list(init.theta = fit$theta, etastart = fit$linear.predictors)
     fit <- do.call(MASS::glm.nb, c(arguments, start))
   }
-  fit
+  if (fit$converged) fit else do.call(MASS::glm.nb, c(arguments, start_by_half_steps(fit)))
+}
+
+# With a count far out, glm's full steps can swing about the optimum for ever.
+start_by_half_steps <- function(fit) {
+  eta <- fit$linear.predictors
+  theta <- fit$theta
+  weights <- fit$prior.weights
+  for (step in 1:500) {
+    family <- MASS::negative.binomial(theta, fit$family$link)
+    ahead <- glm.fit(
+      model.matrix(fit), fit$y, weights,
+      etastart = eta, offset = fit$offset, family = family, control = list(maxit = 1)
+    )
+    eta <- (eta + ahead$linear.predictors) / 2
+    theta <- MASS::theta.ml(fit$y, family$linkinv(eta), sum(weights), weights, limit = 100, eps = 1e-13)
+  }
+  list(init.theta = theta, etastart = eta)
 }
 
 glm_nb_quantities <- function(fit, new, in_full = TRUE) {

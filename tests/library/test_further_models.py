@@ -83,6 +83,28 @@ def test_the_number_of_folds_moves_as_in_r():
     assert result.K == result.folds.max() == 22
 
 
+def test_an_empty_fold_has_no_cost_as_in_r(r_oracle):
+    few = DATA[:17]
+    with pytest.warns(ep.FitWarning, match="^no row was drawn for fold 1, "):
+        result = ep.cv_glm(ep.glm(few.x, few.y), 8, rng=ep.RStream(50))
+    assert np.isnan(result.delta).all()
+    assert np.isnan(r_oracle("set.seed(50); boot::cv.glm(d, glm(y ~ x, data = d), K = 8)$delta", d=few)).all()
+
+
+@pytest.mark.parametrize("seed", [12, 26, 55])
+def test_a_negative_binomial_with_a_count_far_out_reaches_the_maximum(seed):
+    rng = ep.RStream(seed)
+    x, y = rng.rnorm(60).reshape(20, 3), np.floor(-5 * np.log(rng.runif(20))) + 90 * (np.arange(20) == 0)
+    fit = ep.glm_nb(x, y)
+    pull = (y - fit.fitted) / (1 + fit.fitted / fit.theta)
+    assert np.abs([pull.sum(), *(pull @ x)]).max() < 1e-9
+
+
+def test_a_lasso_with_nothing_to_gain_stays_at_the_mean():
+    path = ep.glmnet([[0, 1], [1, 1], [0, -1], [1, -1.0]], [1, 3, 3, 1.0])
+    assert (path.lambdas.max(), path.coef[:, -1].tolist()) == (0, [2, 0, 0])
+
+
 def test_a_bootstrap_leaves_out_the_resamples_with_no_value():
     result = ep.boot(np.arange(4.0), lambda data, rows: [data[rows[1]] or np.nan, 1], 30, ep.RStream(1))
     known = result.t[~np.isnan(result.t[:, 0]), 0]
