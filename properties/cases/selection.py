@@ -74,6 +74,7 @@ def regsubsets_cases(draw):
     columns, random = draw(st.integers(2, 11)), draw(randoms("subsets"))
     rows = columns + draw(st.integers(3, 50))
     inputs = draw(regressions(rows, columns, worst=5, aliased=NEVER))
+    assume(np.count_nonzero(inputs["x"].any(axis=0)) > 1)  # leaps fails on one column beside columns of zeros
     inputs["method"] = draw(st.sampled_from(["exhaustive", "forward", "backward"]))
     inputs["nvmax"] = draw(st.integers(2, 12))
     if draw(sometimes(4)):

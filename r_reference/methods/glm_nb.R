@@ -12,10 +12,11 @@ converged_glm_nb <- function(...) {
     start <- list(init.theta = fit$theta, etastart = fit$linear.predictors)
     fit <- do.call(MASS::glm.nb, c(arguments, start))
   }
-  if (fit$converged) fit else do.call(MASS::glm.nb, c(arguments, start_by_half_steps(fit)))
+  is_at_rest <- fit$converged && max(abs(fit$linear.predictors - start$etastart)) < 1e-9
+  if (is_at_rest) fit else do.call(MASS::glm.nb, c(arguments, start_by_half_steps(fit)))
 }
 
-# With a count far out, glm's full steps can swing about the optimum for ever.
+# With a count far out, glm's full steps swing about the optimum, for long or for ever.
 start_by_half_steps <- function(fit) {
   eta <- fit$linear.predictors
   theta <- fit$theta
