@@ -9,6 +9,7 @@ import pytest
 from hypothesis import Phase, given, settings
 
 from eslparity import models
+from eslparity.errors import RUnavailableError
 from eslparity.parity import Answer, check, compare
 from eslparity.sources.exact import Arbiter
 from eslparity.sources.native import Native
@@ -25,7 +26,12 @@ def run_against_r(strategy, live_r, run_r):
     @settings(report_multiple_bugs=False)
     @given(strategy)
     def agrees(case):
-        result = check(case, Native(), live_r, "r", wobble=True, arbiter=Arbiter())
+        try:
+            result = check(case, Native(), live_r, "r", wobble=True, arbiter=Arbiter())
+        except RUnavailableError as problem:
+            # Once R is gone, Hypothesis cannot replay the case, and so would not show it.
+            problem.add_note(f"# Python\n{reproduce.in_python(case)}")
+            raise
         tally[outcome(result)] += 1
         if result.failed:
             raise AssertionError(f"{result}\n# R\n{reproduce.in_r(case, run_r)}# Python\n{reproduce.in_python(case)}")
