@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import eslparity as ep
+from eslparity.models import ties
 
 STEP = np.arange(16.0)
 NOISE = np.sin(STEP * 1.7)
@@ -79,3 +80,13 @@ def test_a_profile_refuses_a_fit_that_stopped_short():
     fit = ep.glm(STEP, BITS, "binomial", start=[0.5, 0.1], epsilon=0.9)
     with pytest.raises(ep.InputError, match=r"^Profiling found a better fit"):
         fit.confint(method="profile")
+
+
+def test_ties_are_settled_alike_however_many_uniforms_are_drawn_at_once(monkeypatch):
+    def picks():
+        rng = ep.RStream(3)
+        return [*ties.pick_best(np.ones((30, 3)), rng, idle=2), *rng.runif(1)]
+
+    whole = picks()
+    monkeypatch.setattr(ties, "_AT_ONCE", 7)
+    assert picks() == whole
