@@ -1,4 +1,4 @@
-"""Mutation testing with mutmut: `make mutate`. Arguments go to `mutmut run`.
+"""Mutation testing with mutmut: `make mutate`. Arguments go to `mutmut run`: `'*3' '*8'` takes every fifth.
 
 mutmut leaves decorated functions alone, and here that is every property. So it runs on a copy in which
 `@decorator def f` is rewritten as `def f` and `f = decorator(f)`. Only the tests that need no R take part.
@@ -60,6 +60,7 @@ def main():
     results = [
         line.strip().split(": ") for line in mutmut("results", "--all", "true", capture_output=True).splitlines()
     ]
+    results = [(name, outcome) for name, outcome in results if outcome != "not checked"]
     for package in PACKAGES:
         outcomes = Counter(outcome for name, outcome in results if name.startswith(f"eslparity.{package}."))
         caught = outcomes["killed"] + outcomes["timeout"]
