@@ -29,6 +29,7 @@ SLIPS = {
         "se <- coef(summary(fit))[2, 2]\nb[2] + c(-1, 1) * qt(0.975, «199|197») * se",
         "se <- coef(summary(fit))[2, 2]\nci <- c(b[2] - 2 * se, b[2] + 2 * «b[2]|se»)",
         "se <- coef(summary(fit))[, 2]\nci <- c(b[2] - 2 * se[«1], b[2] + 2 * se[1|2], b[2] + 2 * se[2»])",
+        "se <- coef(summary(fit))[2, 2]\nci <- c(b[2] «+|-» 2 * se, b[2] + 2 * se)",
         "t <- b[3] / coef(summary(fit))[3, 2]\n2 * pt(-abs(t), «200) - 3|200 - 3)»",
         "one <- lm(bmi ~ skin, Pima.tr); x <- Pima.tr$skin\nsigma(one) / sqrt(sum(«x - mean(x)^2|(x - mean(x))^2»))",
         "other <- predict(lm(bmi ~ skin, Pima.tr), Pima.te); "

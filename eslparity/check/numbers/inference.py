@@ -56,7 +56,7 @@ class Inference:
                 yield Slip(step, cause, "interval", self._coef[j] + reach * self._se[j], "Use df.residual(fit).")
 
     def in_an_interval(self, step: Step) -> Iterator[Slip]:
-        """Two limits about a coefficient at no usual level, or of which just one is right."""
+        """Two limits about a coefficient that are at no usual level, or are equal, or of which just one is right."""
         limits, fix = step.value.cells.ravel(), "Compare with confint()."
         if len(limits) != 2 or not np.isfinite(limits).all():
             return
@@ -78,4 +78,6 @@ class Inference:
         """A bound such as 0, or the estimate itself, may stand for the other."""
         is_right = np.isclose(np.abs(found)[:, None], reaches, rtol=1e-9).any(axis=1)
         other = limits[~is_right]
+        if limits[0] == limits[1]:
+            return bool(is_right.all())
         return len(other) == 1 and other[0] != round(other[0], 3) and not kinds_of(other[0], self._known)

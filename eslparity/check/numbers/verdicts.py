@@ -87,13 +87,15 @@ class Verdicts:
             return None
         members = self._meanings.members(step) if step.op in GATHERERS else []
         members = [] if step in members else members
+        whole = (slip for subject in self._subjects.of(step) for slip in _in_limits(step, words, subject))
         if meaning := self._meanings.of(step):
+            if words and words.claim == "interval" and "interval" in meaning.kinds:
+                return next(whole, None)
             slip = self._misnamed(reported, words, meaning) if words else None
             are_alike = words and not goes_by(str(words.claim), meaning) and "summaries" not in meaning.kinds
             return slip or (next(self._in_members(reported, members), None) if are_alike else None)
         if members:
             unknown = [each for each in members if not self._meanings.of(each)]
-            whole = (slip for subject in self._subjects.of(step) for slip in _in_limits(step, words, subject))
             return next(whole, None) or next(self._in_members(reported, unknown), None)
         if not np.isfinite(step.value.cells).any() and not self._has_root_of_a_negative(step):
             return None
