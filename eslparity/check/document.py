@@ -91,7 +91,7 @@ def read_lines(path: Path, limit: int = LARGEST_SCRIPT) -> list[str]:
         raise InputError(f"The file is larger than {limit / 1e6:g} MB. Move its data to a file.")
     decoded = charset_normalizer.from_bytes(path.read_bytes(), cp_isolation=_ENCODINGS, threshold=10).best()
     if decoded is None or "\0" in str(decoded) or str(decoded).startswith("{\\rtf"):
-        raise InputError("The file is not plain text. Save it from an R editor, as UTF-8.")
+        raise InputError("The file is not plain text. Save it from a text editor, as UTF-8.")
     return _split(str(decoded).lstrip("\ufeff"))
 
 
