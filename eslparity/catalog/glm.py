@@ -34,6 +34,16 @@ def _cases() -> Iterator[Case]:
         "quasipoisson": counted | {"family": "quasipoisson"},
         "gaussian": {"y": positive, "family": "gaussian", "link": "log", "weights": trials / 4},
         "gamma": {"y": positive, "family": "Gamma"},
+        "no-intercept": {"intercept": False},
+        "start": {"start": np.array([0.3, -0.2, 0.1])},
+        "known-theta": counted | {"family": "negative.binomial", "theta": 2.5},
+        "quasi": {"y": positive, "family": "quasi", "link": "log", "variance": "mu^2"},
+        "diagnostics": {"diagnostics": True},
+        "quasi-diagnostics": counted | {"family": "quasipoisson", "diagnostics": True, "test": "F"},
+        "against-smaller": {
+            "others": [{"x": x[:, :1], "y": sample.codes * 1.0, "family": "binomial"}],
+            "test": "Chisq",
+        },
         "counts-refused": {"y": hits},
         "course": dict(zip(("x", "y"), course_data()[0], strict=True)),
     }
@@ -48,11 +58,34 @@ def _two_groups(x: Any, y: Any, family: str) -> Values:
     return {"coef": np.array([first, second - first]), "fitted": means[x[:, 0].astype(int)]}
 
 
+def _diagnostics_of_two_groups(x: Any, y: Any, new: Any, **options: Any) -> Values:
+    """Each Poisson group is a sample of its own, whose log mean has the variance 1 / total."""
+    group, asked = x[:, 0].astype(int), new[:, 0].astype(int)
+    sizes, totals = np.bincount(group), np.bincount(group, y)
+    means, leverages = totals / sizes, 1 / sizes[group]
+    return {
+        "leverages": leverages,
+        "cooks_distance": (y - means[group]) ** 2 / means[group] * leverages / (2 * (1 - leverages) ** 2),
+        "se_link": 1 / np.sqrt(totals[asked]),
+        "se_fit": np.sqrt(means / sizes)[asked],
+        "anova_gain": np.array([np.nan, 2 * totals @ np.log(means / y.mean())]),
+    }
+
+
 def _closed_forms() -> Iterator[ClosedForm]:
     x = np.repeat([0.0, 1.0], [12, 18])[:, None]
     for family, y in (("binomial", np.repeat([0.0, 1, 0, 1], [8, 4, 5, 13])), ("poisson", np.arange(30.0) // 4)):
         case = Case(f"glm/two-groups-{family}", GLM, {"x": x, "y": y, "family": family})
         yield ClosedForm(case, _two_groups, approximate=True)
+    counted = {
+        "x": x,
+        "y": np.arange(30.0) // 4,
+        "new": x[[0, -1]],
+        "family": "poisson",
+        "diagnostics": True,
+        "epsilon": 1e-14,
+    }
+    yield ClosedForm(Case("glm/two-groups-diagnostics", GLM, counted), _diagnostics_of_two_groups, approximate=True)
 
 
 _LOGIT = Invariances(GLM, samples(2), Sample.for_logit, ("predicted",))
@@ -89,6 +122,7 @@ ENTRY = Entry(
         _LOGIT.law("score-equations", _score_equations),
         _LOGIT.affine(),
         _LOGIT.row_order(),
+        _LOGIT.diagnostics("se_link", "se_fit"),
     ),
     arbitrated=("glm/logit",),
     witnessed=("glm/logit", "glm/poisson", "glm/course"),

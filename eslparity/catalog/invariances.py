@@ -1,7 +1,7 @@
 """Laws that many models share: what must not change their predictions."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -59,6 +59,16 @@ class Invariances:
             return carries_over(before, after, {q: renamed if q == "labels" else np.fliplr for q in self.predictions})
 
         return self.law("label-names", holds)
+
+    def affine_with(self, name: str, quantities: tuple[str, ...], **options: Any) -> Law:
+        """For options that an audit cannot give to a user's code."""
+        varied = replace(self, inputs=lambda sample: self.inputs(sample) | options, predictions=quantities)
+        return replace(varied.affine(), id=f"{self.method.subject}/affine-{name}", method=None)
+
+    def diagnostics(self, *errors: str) -> Law:
+        """They depend on the span of the columns alone, like these `errors` of predictions."""
+        influence = ("leverages", "rstandard", "rstudent", "cooks_distance")
+        return self.affine_with("diagnostics", (*influence, *errors), diagnostics=True)
 
     def _unmoved_by_map(self, name: str, matrix: Callable[[RStream, int], Floats]) -> Law:
         def mapped(case: Case, rng: RStream) -> Case:

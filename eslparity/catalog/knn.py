@@ -9,7 +9,7 @@ from eslparity import models
 from eslparity.catalog.course import course_model
 from eslparity.catalog.entry import ClosedForm, Entry
 from eslparity.catalog.invariances import Invariances
-from eslparity.catalog.law import ask, equal
+from eslparity.catalog.law import Law, ask, equal
 from eslparity.catalog.samples import Sample, samples
 from eslparity.methods.knn import KNN, KNN_MEAN
 from eslparity.parity import Agreement, Case, Method, Source, Values, WithinErrorBars
@@ -33,12 +33,19 @@ def _cases() -> Iterator[Case]:
     }
     for name, changes in variants.items():
         yield Case(f"knn/{name}", KNN, sample.for_classes() | {"seed": 5, **changes})
+    for name, x in (("left-out", sample.x), ("left-out-with-ties", grid)):
+        yield Case(f"knn/{name}", KNN, {"x": x, "g": sample.g, "k": 4, "seed": 5})
     yield Case("knn/mean", KNN_MEAN, sample.for_regression() | {"k": 15})
 
 
 def _on_a_line(x: Any, y: Any, new: Any, k: int) -> Values:
     """The mean of t^2 over k consecutive integers around c is c^2 + (k^2 - 1) / 12."""
     return {"predicted": new[:, 0].round() ** 2 + (k**2 - 1) / 12}
+
+
+def _in_turns(x: Any, g: Any, k: int) -> Values:
+    """Two classes take turns round a circle, so of a row's six neighbours, four are of the other class."""
+    return {"labels": np.roll(g, 1), "prob": np.full(len(g), 4 / 6)}
 
 
 def _one_nn_error(seed: int) -> Values:
@@ -58,6 +65,8 @@ def _closed_forms() -> Iterator[ClosedForm]:
     t = np.arange(40.0)
     inputs = {"x": t[:, None], "y": t**2, "new": t[10:30, None] + 0.2, "k": 7}
     yield ClosedForm(Case("knn/on-a-line", KNN_MEAN, inputs), _on_a_line)
+    circle = np.column_stack([np.cos(t * np.pi / 20), np.sin(t * np.pi / 20)])
+    yield ClosedForm(Case("knn/in-turns", KNN, {"x": circle, "g": np.tile(["a", "b"], 20), "k": 6}), _in_turns)
     # A training row decides 1 test row on average, with variance below 1, which at most triples the binomial's.
     bars = WithinErrorBars(np.sqrt(3 * 0.25 / (2 * _LARGE)))
     method = Method("one_nn_error", "knn", _one_nn_error, lambda *_: {"error": bars})
@@ -82,9 +91,23 @@ def _all_pairs(source: Source, sample: Sample) -> Agreement:
     return equal(ask(source, case).values, {"labels": np.where(sample.codes[nearest].mean(axis=1) > 0.5, "b", "a")})
 
 
+def _left_out(source: Source, sample: Sample) -> Agreement:
+    """A row that is left out gets the vote that it would get as a new row."""
+    case = Case("knn/generated", KNN, {"x": sample.x, "g": sample.g, "k": 2 * (sample.seed % 3) + 1})
+    row = sample.seed % len(sample.x)
+    rest = case.changed(x=np.delete(sample.x, row, 0), g=np.delete(sample.g, row), new=sample.x[[row]])
+    return equal(ask(source, rest).values, {"shares": np.asarray(ask(source, case).values["shares"])[[row]]})
+
+
 ENTRY = Entry(
     "knn",
     _cases,
     _closed_forms,
-    (_SHARED.law("all-pairs", _all_pairs), _SHARED.label_names(), _SHARED.rotation(), _SHARED.row_order()),
+    (
+        _SHARED.law("all-pairs", _all_pairs),
+        _SHARED.label_names(),
+        _SHARED.rotation(),
+        _SHARED.row_order(),
+        Law("knn/left-out-as-new", samples(2), _left_out),
+    ),
 )

@@ -40,6 +40,10 @@ def _cases() -> Iterator[Case]:
         "aliased": {"x": with_sum(x), "new": with_sum(new)},
         "mixed-scales": {"x": x * [1e6, 1, 1e-6], "new": new * [1e6, 1, 1e-6]},
         "ill-conditioned": {"x": np.column_stack([years, years**2]), "new": np.array([[2030.0, 2030.0**2]])},
+        "aliased-by-tol": {"x": with_sum(x) + 1e-5 * np.outer(offset, [0, 0, 1, 0]), "new": None, "tol": 1e-4},
+        "diagnostics": {"diagnostics": True},
+        "weighted-diagnostics": {"diagnostics": True, "weights": weights * (np.arange(len(y)) % 5 > 0)},
+        "against-smaller": {"others": [{"x": x[:, :2], "y": y}, {"x": x[:, :1], "y": y}]},
         "responses": {"y": np.column_stack([y, offset])},
         "course": dict(zip(("x", "y"), course_data()[0], strict=True)) | {"new": new[:, :2]},
     }
@@ -61,7 +65,33 @@ def _simple_regression(x: Any, y: Any, new: Any) -> Values:
     }
 
 
+def _by_refitting(x: Any, y: Any, new: Any, diagnostics: bool) -> Values:
+    """Each diagnostic by its definition: a fit without one row, or of one column on the rest."""
+
+    def solved(columns: Any, response: Any) -> tuple[Any, float]:
+        coef, rss, *_ = np.linalg.lstsq(np.insert(columns, 0, 1, axis=1), response, rcond=None)
+        return coef, float(rss[0])
+
+    (n, p), (coef, rss), design = x.shape, solved(x, y), np.insert(x, 0, 1, axis=1)
+    without, rss_without = map(
+        np.array, zip(*(solved(np.delete(x, i, 0), np.delete(y, i)) for i in range(n)), strict=True)
+    )
+    residuals, misses, variance = y - design @ coef, y - np.sum(design * without, axis=1), rss / (n - p - 1)
+    scaled = residuals / np.sqrt(residuals / misses)  # their ratio is 1 - leverage
+    return {
+        "leverages": 1 - residuals / misses,
+        "rstandard": scaled / np.sqrt(variance),
+        "rstudent": scaled / np.sqrt(rss_without / (n - p - 2)),
+        "cooks_distance": np.sum(((without - coef) @ design.T) ** 2, axis=1) / ((p + 1) * variance),
+        "vif": np.array([n * x[:, j].var() / solved(np.delete(x, j, 1), x[:, j])[1] for j in range(p)]),
+        "by_term": (new - x.mean(axis=0)) * coef[1:],
+        "se_fit": np.sqrt(variance) * np.linalg.norm(np.insert(new, 0, 1, axis=1) @ np.linalg.pinv(design), axis=1),
+    }
+
+
 def _closed_forms() -> Iterator[ClosedForm]:
+    diagnosed = Sample(13, features=3).for_regression() | {"diagnostics": True}
+    yield ClosedForm(Case("lm/by-refitting", LM, diagnosed), _by_refitting)
     yield ClosedForm(Case("lm/one-feature", LM, Sample(12, features=1).for_regression()), _simple_regression)
 
 
@@ -122,6 +152,7 @@ ENTRY = Entry(
         _REAL.law("normal-equations", _normal_equations),
         _REAL.affine(),
         _REAL.row_order(),
+        _REAL.diagnostics("se_fit"),
     ),
     arbitrated=("lm/plain", "lm/aliased", "lm/ill-conditioned"),
     witnessed=("lm/plain", "lm/weights", "lm/course"),

@@ -18,6 +18,7 @@ def _cases() -> Iterator[Case]:
     variants: dict[str, Values] = {
         "three-classes": {"leave_one_out": True},
         "priors": {"prior": [0.6, 0.3, 0.1]},
+        "other-priors-to-predict": {"prior_to_predict": [0.1, 0.3, 0.6]},
         "mle": {"method": "mle", "leave_one_out": True},
         "tiny-units": {"x": sample.x * 1e-6, "new": sample.new * 1e-6},
         "small-group-refused": Sample(42, (10, 3), 3).for_classes(),

@@ -1,23 +1,24 @@
-answer_lda <- function(x, g, new, prior = NULL, method = "moment", leave_one_out = FALSE, seed = NULL) {
-  answer_discriminant(MASS::lda, list(x, factor(g), method = method), new, prior, leave_one_out, seed)
+answer_lda <- function(x, g, new, prior = NULL, method = "moment", leave_one_out = FALSE, seed = NULL, ...) {
+  answer_discriminant(MASS::lda, list(x, factor(g), method = method), new, prior, leave_one_out, seed, ...)
 }
 
-answer_qda <- function(x, g, new, prior = NULL, method = "moment", leave_one_out = FALSE, seed = NULL) {
-  answer_discriminant(MASS::qda, list(x, factor(g), method = method), new, prior, leave_one_out, seed)
+answer_qda <- function(x, g, new, prior = NULL, method = "moment", leave_one_out = FALSE, seed = NULL, ...) {
+  answer_discriminant(MASS::qda, list(x, factor(g), method = method), new, prior, leave_one_out, seed, ...)
 }
 
-answer_discriminant <- function(fitter, arguments, new, prior, leave_one_out, seed) {
+answer_discriminant <- function(fitter, arguments, new, prior, leave_one_out, seed, ...) {
   arguments$prior <- prior
   fit <- refusing(noting_warnings(do.call(fitter, arguments), "collinear"))
   c(
-    discriminant_quantities(fit$value, new, seed),
+    discriminant_quantities(fit$value, new, seed, ...),
     list(collinear = unname(fit$warned)),
     if (leave_one_out) list(left_out = unname(do.call(fitter, c(arguments, CV = TRUE))$posterior))
   )
 }
 
-discriminant_quantities <- function(fit, new, seed) {
-  with_stream(seed, c(class_parameters(fit), classification_quantities(refusing(predict(fit, new)))))
+discriminant_quantities <- function(fit, new, seed, prior_to_predict = fit$prior, ...) {
+  predicted <- function() refusing(predict(fit, new, prior_to_predict, ...))
+  with_stream(seed, c(class_parameters(fit), classification_quantities(predicted())))
 }
 
 class_parameters <- function(fit) {

@@ -4,8 +4,7 @@ answer_lm <- function(x, y, new = NULL, weights = NULL, offset = NULL, new_offse
   new <- if (!is.null(new)) as_frame(new, new_offset)
   others <- lapply(others, function(other) fit_to_arrays(lm, other$x, other$y, NULL, TRUE, list()))
   c(
-    lm_quantities(fit, new),
-    if (diagnostics) diagnostic_quantities(fit, new),
+    modifyList(lm_quantities(fit, new), if (diagnostics) diagnostic_quantities(fit, new) else list()),
     if (diagnostics) list(deviance = deviance(fit), se_fit = unname(predict(fit, new, se.fit = TRUE)$se.fit)),
     if (length(others)) deviance_table("nested", do.call(anova, c(list(fit), others)))
   )
