@@ -27,7 +27,7 @@ MOST_COEFFICIENTS = 5000
 _MOST_ITERATIONS = 100
 _MOST_HALVINGS = 40
 _STILL_MOVING = 1e-3
-"""Of a log-odds, in a step that no longer changes the deviance."""
+"""Of a log-odds, or of its size if a row lies far out, in a step that no longer changes the deviance."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -110,7 +110,8 @@ def _maximise(x: Floats, codes: Ints, weights: Floats, shape: tuple[int, int]) -
         step = np.linalg.lstsq(information, gradient.ravel(), rcond=EPSILON)[0].reshape(shape)
         rounding = 100 * EPSILON * (deviance + weights.mean())
         if np.vdot(gradient, step) <= rounding:
-            is_at_rest = np.abs(x @ step.T).max() < _STILL_MOVING and np.linalg.cond(information) < 0.01 / EPSILON
+            moves = np.abs(x @ step.T) / (1 + np.abs(x @ coef.T))
+            is_at_rest = moves.max() < _STILL_MOVING and np.linalg.cond(information) < 0.01 / EPSILON
             return coef + is_at_rest * step, bool(is_at_rest)
         for _ in range(_MOST_HALVINGS):
             if (lower := _deviance(_scores(x, coef + step), codes, weights)) <= deviance + rounding:
