@@ -136,10 +136,9 @@ class RegressionFit(Frozen, ABC):
         if len(terms := list(dict.fromkeys(owners))) < 2:
             raise InputError("model contains fewer than 2 terms, so none can inflate another. Add a term.")
         root = self._solution.inverse[first:]
-        root = root / np.linalg.norm(root, axis=1, keepdims=True)
 
         def log_volume(rows: Floats) -> float:
-            """The log-determinant of these estimates' correlations."""
+            """The log-determinant of these estimates' covariance, whose scale cancels below."""
             return float(2 * np.log(np.abs(np.diag(np.linalg.qr(rows.T, mode="r")))).sum())
 
         logs = [log_volume(root[owners == term]) + log_volume(root[owners != term]) for term in terms]

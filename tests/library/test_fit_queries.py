@@ -6,6 +6,7 @@ import pytest
 
 import eslparity as ep
 from eslparity.testing import assert_parity
+from tests.library.test_fit_corners import heard
 from tests.library.test_further_models import DATA
 
 POSITIVE = DATA.assign(size=np.exp(DATA.y / 2) + 1, share=DATA["count"].clip(upper=9) / 9)
@@ -106,3 +107,56 @@ def test_one_new_row_may_be_a_mapping_or_a_series():
     assert_parity(single.predict(row), single.fitted[3:4])
     assert_parity(single.predict(pd.Series([*DATA.x[:2]], ["x", "z"], name="x")), single.fitted[:2])
     assert_parity(single.predict(DATA.x.rename(None)), single.fitted)
+
+
+@pytest.mark.parametrize("future", [None, "z"])
+def test_predictions_for_a_weighted_fit_s_own_rows(r_oracle, future):
+    fit, weights = ep.lm(DATA[["x"]], DATA.y, weights=DATA.w), DATA[future or "w"]
+    code = """p <- predict(lm(y ~ x, d, weights = w), se.fit = TRUE, interval = "prediction", weights = future)
+        data.frame(p$fit, se_fit = p$se.fit)"""
+    theirs = r_oracle(code, d=DATA, future=weights.to_numpy())
+    ours = fit.predict(interval="prediction", se_fit=True, weights=future and weights)
+    assert list(ours.columns) == list(theirs.columns)
+    assert_parity(ours.to_numpy(), theirs.to_numpy())
+
+
+def test_intervals_are_at_95_percent_by_default_and_errors_have_one_heading():
+    linear, counts = ep.lm(DATA[["x"]], DATA.y), ep.glm(DATA[["x"]], DATA["count"], "poisson")
+    assert list(linear.confint().columns) == ["2.5 %", "97.5 %"]
+    assert list(linear.predict(se_fit=True)) == list(counts.predict(type="link", se_fit=True)) == ["fit", "se_fit"]
+
+
+def test_analysis_of_deviance_does_not_repeat_the_fit_s_warning():
+    with pytest.warns(ep.FitWarning, match="non-integer"):
+        fit = ep.glm(DATA[["x", "z"]], POSITIVE.share, "binomial")
+    assert heard(fit.anova) == []
+
+
+def test_a_discriminant_of_two_classes_prints_as_in_r(r_oracle):
+    data = DATA.assign(side=np.where(DATA.flag, "left", "far right"), wider=DATA.y)
+    code = "tail(capture.output(MASS::lda(side ~ x + wider, d)), 9)"
+    ours, theirs = str(ep.formula.lda("side ~ x + wider", data).summary()).splitlines()[-9:], r_oracle(code, d=data)
+    assert ours[:5] == list(theirs[:5])
+    assert [line.replace("-", "").split() for line in ours] == [line.replace("-", "").split() for line in theirs]
+
+
+@pytest.mark.parametrize(("features", "advised"), [(4, False), (5, True)])
+def test_the_independence_rule_is_advised_only_when_features_outnumber_degrees_of_freedom(features, advised):
+    x = ep.RStream(1).rnorm(6 * (features - 1)).reshape(6, -1)
+    (said,) = heard(lambda: ep.lda(np.c_[x, x[:, 0]], list("aaabbb")))
+    assert ("independence_rule" in said) == advised
+
+
+def test_every_row_may_vote_without_a_warning():
+    assert heard(lambda: ep.knn(DATA[["x"]], DATA[["x"]], DATA.g, 45)) == []
+    assert heard(lambda: ep.knn_cv(DATA[["x"]], DATA.g, 44)) == []
+
+
+def test_labels_in_numpy_s_own_string_type_sort_as_in_r():
+    labels = np.array(["b", "B", "a"] * 15, dtype=np.dtypes.StringDType())
+    assert list(ep.lda(DATA[["x"]], labels).levels) == ["a", "b", "B"]
+
+
+def test_arithmetic_on_named_coefficients_gives_plain_numbers():
+    coef = ep.lm(DATA[["x"]], DATA.y).coef
+    assert (type(coef * 2), type(np.add.reduce(coef))) == (np.ndarray, np.float64)

@@ -1,9 +1,8 @@
 """The stream against R's, bit for bit, over runs long enough to reach every branch."""
 
-import math
-
 import numpy as np
 import pytest
+from scipy import special
 from scipy.stats import binom
 
 import eslparity as ep
@@ -66,18 +65,6 @@ def test_weighted_sample_with_tied_weights(r_oracle, n, period, replace):
     code = f"set.seed(5); weights <- 1 + (1:n - 1) %% period * 9; drawn <- 1 * sample(n, n, replace, weights); {DIGEST}"
     assert (
         digest(rng.sample(n, n, replace, weights), rng) == r_oracle(code, n=n, period=period, replace=replace).tolist()
-    )
-
-
-def test_a_binomial_is_accepted_just_where_its_mass_lies_above_the_point():
-    """The squeeze and Stirling's series are approximations, so they must not move the line by more than their error."""
-    envelope, law = _Envelope(2000.0, 0.3), binom(2000, 0.3)
-    for count in range(500, 700, 3):
-        ratio = law.pmf(count) / law.pmf(envelope.mode)
-        assert envelope._is_under_the_mass(count, ratio * 0.999)
-        assert not envelope._is_under_the_mass(count, ratio * 1.001)
-    assert _stirling_remainder(3) == pytest.approx(
-        math.log(2) - (2.5 * math.log(3) - 3 + math.log(2 * math.pi) / 2), abs=1e-8
     )
 
 
@@ -154,3 +141,21 @@ def test_an_alias_table_with_cells_that_are_exactly_full(r_oracle):
     weights = np.tile([1.0, 2, 3, 2], 64)
     expected = r_oracle("set.seed(1); sample(256, 300, TRUE, weights)", weights=weights)
     assert ep.RStream(1).sample(256, 300, True, weights).tolist() == expected.tolist()
+
+
+@pytest.mark.parametrize(("n", "p"), [(70, 0.45), (400, 0.3), (3000, 0.05), (10**5, 0.5)])
+def test_the_binomial_envelope_accepts_what_lies_under_the_mass(n, p):
+    """To within the paper's series, which adds all four of Stirling's remainders where two should be taken away."""
+    envelope = _Envelope(n, p)
+    reach = int(5 * envelope.variance**0.5)
+    counts = envelope.mode + np.arange(-reach, reach + 1)
+    ratios, margin = binom.pmf(counts, n, p) / binom.pmf(envelope.mode, n, p), 0.5 / envelope.variance
+    for count, ratio in zip(counts.tolist(), ratios.tolist(), strict=True):
+        assert envelope._is_under_the_mass(count, ratio * (1 - margin))
+        assert not envelope._is_under_the_mass(count, ratio * (1 + margin))
+
+
+@pytest.mark.parametrize("x", [2, 3, 5, 10])
+def test_stirling_s_remainder_errs_by_less_than_its_next_term(x):
+    exact = special.gammaln(x) - (x - 0.5) * np.log(x) + x - np.log(2 * np.pi) / 2
+    assert 0 < _stirling_remainder(x) - exact < 691 / 360360 / x**11 + 1e-14

@@ -8,7 +8,7 @@ import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
 import eslparity as ep
-from eslparity.models import cores, subset_search
+from eslparity.models import cores, search, subset_search
 from eslparity.testing import assert_parity
 from tests.library.test_selection import sample
 
@@ -72,10 +72,10 @@ def test_neighbours_that_single_precision_cannot_tell_apart(seed, shift):
 
 def test_a_search_for_lambda_interpolates_unless_asked_to_refit():
     x, y = sample(40, 5)
-    search = ep.cv_glmnet(x, y, 0.0, lambdas=[5, 0.01], rng=ep.RStream(1))
-    assert_parity(search.coef_at(1.0), search.path.coef_at(1.0, exact=False))
-    assert_parity(search.predict(x, 1.0), search.path.predict(x, 1.0, exact=False))
-    assert not np.allclose(search.coef_at(1.0), search.coef_at(1.0, exact=True))
+    chosen = ep.cv_glmnet(x, y, 0.0, lambdas=[5, 0.01], rng=ep.RStream(1))
+    assert_parity(chosen.coef_at(1.0), chosen.path.coef_at(1.0, exact=False))
+    assert_parity(chosen.predict(x, 1.0), chosen.path.predict(x, 1.0, exact=False))
+    assert not np.allclose(chosen.coef_at(1.0), chosen.coef_at(1.0, exact=True))
 
 
 def test_named_coefficients_round_as_an_array_does():
@@ -83,3 +83,26 @@ def test_named_coefficients_round_as_an_array_does():
     assert coef.round().tolist() == np.round(np.asarray(coef)).tolist()
     assert coef.round(2, out) is out
     assert out.tolist() == np.round(np.asarray(coef), 2).tolist()
+
+
+def test_a_loan_of_threads_inside_another_ends_with_the_outer_one():
+    with threadpool_limits(2, "blas"):
+        with cores.cores_from_blas(2, 2):
+            with cores.cores_from_blas(2, 2) as lent:
+                assert lent == 2
+            assert blas_threads() == {1}
+        assert blas_threads() == {2}
+
+
+@pytest.mark.parametrize("features", [1, 3, 9, 40])
+@pytest.mark.parametrize("slack", [1, 1.0001, 1.5])
+@pytest.mark.parametrize(("shift", "unit"), [(0, 1), (-1e9, 1), (0, 1e-100), (5, 1e100)])
+def test_a_search_misses_no_row_within_its_slack(features, slack, shift, unit):
+    rng = ep.RStream(features)
+    train, test = ((rng.sample(4, rows * features, replace=True).reshape(rows, -1) + shift) * unit for rows in (60, 9))
+    squares = ((test[:, None] - train) ** 2).sum(axis=2)
+    for k in (1, 2, 7):
+        found = {pair for batch in search.candidates(train, test, k, slack) for pair in zip(*batch, strict=True)}
+        reach = slack * np.sort(squares)[:, [k - 1]]
+        assert set(map(tuple, np.argwhere(squares <= reach))) <= found
+        assert found <= set(map(tuple, np.argwhere(squares <= reach * 1.001)))
