@@ -1,5 +1,7 @@
 """What a finished fit is asked for: terms, tables of deviance, inflation, and its tables' names."""
 
+import warnings
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -160,3 +162,29 @@ def test_labels_in_numpy_s_own_string_type_sort_as_in_r():
 def test_arithmetic_on_named_coefficients_gives_plain_numbers():
     coef = ep.lm(DATA[["x"]], DATA.y).coef
     assert (type(coef * 2), type(np.add.reduce(coef))) == (np.ndarray, np.float64)
+
+
+def test_errors_of_predictions_on_the_link_scale_come_one_a_row():
+    fit = ep.glm(DATA[["x"]], DATA["count"], "poisson")
+    rows = np.array([[1, -1.0], [1, 0], [1, 2]])
+    errors = fit.predict(rows[:, 1], type="link", se_fit=True)["se_fit"].to_numpy()
+    assert_parity(errors, np.sqrt(np.diag(rows @ fit.vcov @ rows.T)))
+
+
+def test_naive_bayes_takes_a_table_s_columns_by_name():
+    fit = ep.naive_bayes(DATA[["x", "z"]], DATA.g)
+    assert_parity(fit.predict(DATA[["z", "x"]]).posterior, fit.predict(DATA[["x", "z"]]).posterior)
+
+
+def test_a_start_is_taken_by_name():
+    start = pd.Series({"x": 0.9, "(Intercept)": 1.4})
+    by_name, in_order = (ep.glm(DATA[["x"]], DATA["count"], "poisson", start=each) for each in (start, [1.4, 0.9]))
+    assert by_name.coef.tolist() == in_order.coef.tolist()
+
+
+def test_the_cost_of_a_fold_may_warn():
+    def cost(y, predicted):
+        warnings.warn("of the cost" if len(y) < 45 else "of all", stacklevel=1)
+        return 0.0
+
+    assert heard(lambda: ep.cv_glm(ep.glm(DATA[["x"]], DATA.y), 3, cost, rng=ep.RStream(1))).count("of the cost") == 3

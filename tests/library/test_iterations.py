@@ -2,15 +2,17 @@
 
 import numpy as np
 import pytest
-from scipy import special
+from scipy import special, stats
 
 import eslparity as ep
-from eslparity.models import negative_binomial
+from eslparity.models import multinomial, negative_binomial
+from eslparity.models.active_set import PenalisedSquares
 from eslparity.models.penalised import BinomialObjective, Penalty
 from eslparity.testing import assert_parity
+from tests.library.test_active_set import problem
 from tests.library.test_fit_corners import heard
 from tests.library.test_further_models import DATA
-from tests.library.test_selection import CLASSES, X
+from tests.library.test_selection import CLASSES, EXACT, X, sample
 
 pytestmark = pytest.mark.filterwarnings("error")
 HITS, WEIGHTS = (CLASSES == "yes") * 1.0, (np.arange(40.0) % 5 + 1) ** 2
@@ -96,3 +98,74 @@ def test_a_column_that_varies_only_on_rows_of_weight_zero_is_aliased():
 def test_one_halved_step_is_enough_to_warn():
     said = heard(lambda: ep.glm(np.ones(4), [1, 1, 1, 0], "binomial", "log", intercept=False, start=[-1.5], maxit=1))
     assert said == ["algorithm did not converge", "algorithm stopped at boundary value"]
+
+
+@pytest.mark.parametrize("family", ["gaussian", "binomial"])
+def test_a_fold_with_fewer_rows_than_columns_gets_the_grid_of_wide_data(family):
+    x, y = sample(36, 30)
+    y, folds = (y > np.median(y)) * 1.0, np.arange(36) % 4
+    chosen = ep.cv_glmnet(x, y, 0.5, family, foldid=folds, measure="mae", nlambda=20)
+    paths = [ep.glmnet(x[folds != k], y[folds != k], 0.5, family, nlambda=20) for k in range(4)]
+    errors = [
+        np.abs(y[folds == k, None] - path.predict(x[folds == k], chosen.lambdas, type="response")).mean(axis=0)
+        for k, path in enumerate(paths)
+    ]
+    assert_parity(chosen.cvm, np.mean(errors, axis=0) * (1 + (family == "binomial")), digits=8)
+
+
+@pytest.mark.parametrize("noise", [1e-4, 0.3, 3])
+@pytest.mark.parametrize("nlambda", [7, 12, 100])
+def test_a_path_ends_where_glmnet_s_does(r_oracle, noise, nlambda):
+    y = X[:, 0] - X[:, 1] + noise * np.sin(np.arange(40))
+    code = f"with(glmnet::glmnet(x, y, nlambda = n, {EXACT}), c(length(lambda), df[1], tail(df, 1)))"
+    count, first, last = map(int, r_oracle(code, x=X, y=y, n=nlambda))
+    path = ep.glmnet(X, y, nlambda=nlambda)
+    assert len(path.lambdas) == count
+    assert repr(path).endswith(f"{first} to {last} variables)")
+
+
+def test_beyond_its_ends_a_path_stays_where_it_is():
+    path = ep.glmnet(X, HITS, 0.0, lambdas=[3, 2, 1])
+    assert_parity(path.coef_at([50, 0.01]), path.coef_at([3, 1]))
+
+
+def test_a_multinomial_fit_that_runs_out_of_steps_has_not_converged(monkeypatch):
+    monkeypatch.setattr(multinomial, "_MOST_ITERATIONS", 1)
+    with pytest.warns(ep.FitWarning):
+        assert not ep.multinom(DATA[["x"]], DATA.g).converged
+
+
+def test_the_poisson_start_of_a_negative_binomial_fit_keeps_its_warnings_to_itself():
+    x = np.append(DATA.x, -40)
+    assert heard(lambda: ep.glm(x, [*DATA["count"], 0], "poisson")) == ["fitted rates numerically 0 occurred"]
+    assert heard(lambda: ep.glm_nb(x, [*DATA["count"], 0])) == []
+
+
+@pytest.mark.parametrize("spread", [3, 4])
+def test_theta_is_finite_as_soon_as_the_counts_vary_more_than_poisson_s(spread):
+    y = np.array([8 - spread, 8 + spread, 8 - 3, 8 + 3.0] * 5)
+    fit = ep.glm_nb(np.ones(20), y, intercept=False)
+    likelihoods = [stats.nbinom.logpmf(y, t, t / (t + 8)).sum() for t in fit.theta * np.array([0.99, 1, 1.01])]
+    assert np.argmax(likelihoods) == 1
+
+
+def test_the_quasi_family_has_constant_variance_by_default():
+    assert_parity(ep.glm(X, HITS, "quasi").table, ep.lm(X, HITS).table)
+
+
+@pytest.mark.skipif(np.finfo(np.longdouble).eps == np.finfo(float).eps, reason="no extended precision here")
+def test_refinement_recovers_the_digits_of_a_polynomial_with_large_residuals():
+    t = np.arange(21.0)
+    powers = t[:, None] ** np.arange(1, 6)
+    orthogonal = np.convolve([1, -6, 15, -20, 15, -6, 1], np.arange(15) % 4 * 1e3)  # sixth differences
+    fit = ep.lm(powers, 1 + powers.sum(axis=1) + orthogonal)
+    assert_parity(np.asarray(fit.coef), np.ones(6), digits=11)
+    assert fit.fitted.dtype == float
+
+
+@pytest.mark.parametrize("l1", [0, 1e-12])
+def test_a_wide_ridge_with_nearly_equal_rows_and_almost_no_penalty(l1):
+    a, z, factors, _ = problem(6, 15, 1)
+    a[5], z[5] = a[4] * (1 + 1e-9), z[4]
+    b = PenalisedSquares(a, z, factors).solve(l1, 1e-10, np.zeros(15))
+    assert_parity(a @ b, z, digits=7, scale=1)

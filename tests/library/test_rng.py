@@ -159,3 +159,16 @@ def test_the_binomial_envelope_accepts_what_lies_under_the_mass(n, p):
 def test_stirling_s_remainder_errs_by_less_than_its_next_term(x):
     exact = special.gammaln(x) - (x - 0.5) * np.log(x) + x - np.log(2 * np.pi) / 2
     assert 0 < _stirling_remainder(x) - exact < 691 / 360360 / x**11 + 1e-14
+
+
+def test_counts_and_rows_are_whole_numbers():
+    rng = ep.RStream(1)
+    assert {rng.rbinom(3, size, chance).dtype.kind for size in (5, 500) for chance in (0.3, 0.8)} == {"i"}
+
+
+def test_an_alias_table_draws_by_the_old_sampler_too(r_oracle):
+    weights = np.arange(300.0) % 7 + 1
+    code = """suppressWarnings(set.seed(2, sample.kind = "Rounding"))
+        tryCatch(suppressWarnings(sample(300, 9, TRUE, w)), finally = RNGkind(sample.kind = "default"))"""
+    ours = ep.RStream(2, "rounding").sample(300, 9, replace=True, prob=weights)
+    assert ours.tolist() == r_oracle(code, w=weights).tolist()
