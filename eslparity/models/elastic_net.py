@@ -222,7 +222,7 @@ def glmnet(
 
 
 def interpolated(lambdas: Floats, coef: Floats, wanted: Floats) -> Floats:
-    wanted = np.clip(wanted, lambdas[-1], lambdas[0])
+    wanted = np.maximum(wanted, lambdas[-1])
     below = np.searchsorted(-lambdas, -wanted)
     above = np.maximum(below - 1, 0)
     gap = lambdas[above] - lambdas[below]

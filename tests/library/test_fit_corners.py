@@ -90,3 +90,38 @@ def test_ties_are_settled_alike_however_many_uniforms_are_drawn_at_once(monkeypa
     whole = picks()
     monkeypatch.setattr(ties, "_AT_ONCE", 7)
     assert picks() == whole
+
+
+def test_edge_values_come_without_numpy_warnings():
+    with warnings.catch_warnings(action="error"):
+        idle_first = ep.lm(STEP, NOISE, weights=STEP).predict(interval="prediction")
+        assert idle_first.iloc[0, 1:].tolist() == [-np.inf, np.inf]
+        exact = ep.glm(np.eye(4)[:, :1], [2.0, 0, 0, 0], intercept=False)
+        assert exact.loglik == np.inf
+        assert np.isnan(ep.glm(np.eye(2), [1.0, 2], "Gamma", "identity", intercept=False).loglik)
+
+
+@pytest.mark.parametrize(
+    ("action", "cause"),
+    [
+        (lambda: ep.glm(STEP, BITS, "poisson", mustart=BITS), "valid starting values"),
+        (lambda: ep.glm(STEP, BITS, "poisson", mustart=BITS - 2), "valid starting values"),
+        (lambda: ep.glm(STEP, BITS, "poisson").boundary(-1), "no boundary"),
+        (lambda: ep.glmnet(np.c_[STEP, BITS], NOISE * 1e200), "cannot be squared"),
+    ],
+)
+def test_a_refusal_comes_without_numpy_warnings(action, cause):
+    with warnings.catch_warnings(action="error"), pytest.raises(ep.InputError, match=cause):
+        action()
+
+
+def test_a_held_out_row_far_out_costs_infinity_without_numpy_warnings():
+    with warnings.catch_warnings(action="ignore"):
+        counts = ep.glm(np.append(STEP, 1e5), np.append(STEP, 3), "poisson")
+    assert heard(lambda: ep.cv_glm(counts, cost=lambda y, predicted: float(predicted.max() > 1e300))) == []
+
+
+def test_an_empty_fold_is_told_of_once():
+    fit = ep.glm(np.arange(17.0), np.sin(np.arange(17)))
+    (said,) = heard(lambda: ep.cv_glm(fit, 8, rng=ep.RStream(50)))
+    assert said.startswith("no row was drawn")

@@ -7,6 +7,8 @@ import pandas as pd
 import pytest
 
 import eslparity as ep
+from eslparity.models import resampling
+from eslparity.models.named import Named
 from eslparity.testing import assert_parity
 from tests.library.test_fit_corners import heard
 from tests.library.test_further_models import DATA
@@ -188,3 +190,18 @@ def test_the_cost_of_a_fold_may_warn():
         return 0.0
 
     assert heard(lambda: ep.cv_glm(ep.glm(DATA[["x"]], DATA.y), 3, cost, rng=ep.RStream(1))).count("of the cost") == 3
+
+
+def test_a_discriminant_shows_its_classes_and_columns():
+    assert repr(ep.lda(DATA[["x", "z"]], DATA.g)) == "LdaFit(levels=['a', 'b', 'c'], names=['x', 'z'])"
+
+
+def test_named_numbers_wrap_as_in_r(r_oracle):
+    shown = Named.of(np.arange(14) + 100.25, [f"c{j}" for j in range(14)])
+    theirs = r_oracle('capture.output(setNames(x, paste0("c", 0:13)))', x=np.asarray(shown))
+    assert str(shown).splitlines() == [line.rstrip() for line in theirs]
+
+
+def test_the_limit_on_draws_may_be_met(monkeypatch):
+    monkeypatch.setattr(resampling, "MOST_DRAWS", 12)
+    assert len(ep.boot(range(4), lambda _, rows: rows.sum(), 3, ep.RStream(1)).t) == 3

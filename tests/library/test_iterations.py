@@ -169,3 +169,25 @@ def test_a_wide_ridge_with_nearly_equal_rows_and_almost_no_penalty(l1):
     a[5], z[5] = a[4] * (1 + 1e-9), z[4]
     b = PenalisedSquares(a, z, factors).solve(l1, 1e-10, np.zeros(15))
     assert_parity(a @ b, z, digits=7, scale=1)
+
+
+@pytest.mark.parametrize("unit", [0.01, 1, 100])
+def test_separation_by_one_column_alone_is_told_of(unit):
+    with pytest.warns(ep.FitWarning, match="^a plane separates"):
+        assert not ep.multinom(np.array([-2, -1, 1, 2.0]) * unit, list("aabb"), intercept=False).converged
+
+
+@pytest.mark.parametrize("start", [(1.0, 1, 1, 1), (-3.0, 0.1, -0.1, 5), (0.1, -9, 0.2, 4)])
+def test_with_no_penalty_the_last_of_dependent_columns_is_left_out(start):
+    a, z, factors, _ = problem(12, 4, 3)
+    a[:, 3] = a[:, 0] - a[:, 1] + a[:, 2]
+    b = PenalisedSquares(a, z, factors).solve(0, 0, np.array(start))
+    assert_parity(b, [*np.linalg.lstsq(a[:, :3], z)[0], 0], scale=1)
+
+
+def test_rows_of_weight_zero_cost_tall_data_no_digits_however_far_out():
+    x, y = sample(21_000, 3)
+    weights = np.arange(21_000.0) % 3
+    far = np.where(weights[:, None] > 0, x, 1e12)
+    kept = ep.glmnet(x[weights > 0], y[weights > 0], lambdas=0.1, weights=weights[weights > 0])
+    assert_parity(ep.glmnet(far, y, lambdas=0.1, weights=weights).coef_at(0.1), kept.coef_at(0.1), digits=10)

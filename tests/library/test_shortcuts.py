@@ -106,3 +106,10 @@ def test_a_search_misses_no_row_within_its_slack(features, slack, shift, unit):
         reach = slack * np.sort(squares)[:, [k - 1]]
         assert set(map(tuple, np.argwhere(squares <= reach))) <= found
         assert found <= set(map(tuple, np.argwhere(squares <= reach * 1.001)))
+
+
+@pytest.mark.parametrize(("width", "lent", "left"), [(256, 2, 1), (257, 1, 2)])
+def test_only_a_narrow_fit_borrows_the_threads_of_blas(monkeypatch, width, lent, left):
+    monkeypatch.setattr(cores, "_LOAN", cores._Loan())
+    with threadpool_limits(2, "blas"), cores.cores_from_blas(10**6, width) as threads:
+        assert (threads, blas_threads()) == (lent, {left})

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import eslparity as ep
-from eslparity.models import active_set, irls, multinomial, penalised, search, subset_search
+from eslparity.models import active_set, compressed, irls, multinomial, penalised, search, subset_search
 from tests.library.test_active_set import problem
 from tests.library.test_selection import sample
 
@@ -124,3 +124,10 @@ def test_wide_data_gets_no_square_matrix_of_its_columns(fit):
 
 def test_resamples_are_held_in_as_few_bytes_as_their_rows_need():
     assert peak_bytes(lambda: ep.boot(range(250), lambda _, rows: rows[0], 24_000, ep.RStream(1))) < 27e6
+
+
+def test_tall_folds_are_read_once_and_joined_into_a_small_factor(calls):
+    counts, (x, y) = calls(compressed, "triangular_factor"), sample(300, 4)
+    parts = compressed.Compressed.in_folds(x, y, None, np.split(np.arange(300), 5))
+    assert counts["triangular_factor"] == 5
+    assert compressed.Compressed.joined(parts).rows.shape == (6, 6)
