@@ -1,6 +1,5 @@
 """How much work a fit does, counted and not timed. A bound is about a fifth above what the method needs."""
 
-import tracemalloc
 from collections import Counter
 
 import numpy as np
@@ -9,6 +8,7 @@ import pytest
 import eslparity as ep
 from eslparity.models import active_set, compressed, irls, multinomial, penalised, search, subset_search
 from tests.library.test_active_set import problem
+from tests.library.test_classifiers import peak_bytes
 from tests.library.test_selection import sample
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -32,15 +32,6 @@ def calls(monkeypatch):
         return counts
 
     return watch
-
-
-def peak_bytes(action):
-    tracemalloc.start()
-    try:
-        action()
-        return tracemalloc.get_traced_memory()[1]
-    finally:
-        tracemalloc.stop()
 
 
 @pytest.mark.parametrize(
