@@ -1,5 +1,7 @@
 """The stream against R's, bit for bit, over runs long enough to reach every branch."""
 
+import math
+
 import numpy as np
 import pytest
 from scipy import special
@@ -65,6 +67,18 @@ def test_weighted_sample_with_tied_weights(r_oracle, n, period, replace):
     code = f"set.seed(5); weights <- 1 + (1:n - 1) %% period * 9; drawn <- 1 * sample(n, n, replace, weights); {DIGEST}"
     assert (
         digest(rng.sample(n, n, replace, weights), rng) == r_oracle(code, n=n, period=period, replace=replace).tolist()
+    )
+
+
+def test_a_binomial_is_accepted_just_where_its_mass_lies_above_the_point():
+    """The squeeze and Stirling's series are approximations, so they must not move the line by more than their error."""
+    envelope, law = _Envelope(2000.0, 0.3), binom(2000, 0.3)
+    for count in range(500, 700, 3):
+        ratio = law.pmf(count) / law.pmf(envelope.mode)
+        assert envelope._is_under_the_mass(count, ratio * 0.999)
+        assert not envelope._is_under_the_mass(count, ratio * 1.001)
+    assert _stirling_remainder(3) == pytest.approx(
+        math.log(2) - (2.5 * math.log(3) - 3 + math.log(2 * math.pi) / 2), abs=1e-8
     )
 
 
