@@ -27,6 +27,7 @@ def _cases() -> Iterator[Case]:
     inputs, shift = _counts(sample), sample.extra().runif(70, -0.5, 0.5).round(3)
     yield Case("glm_nb/log", GLM_NB, inputs)
     yield Case("glm_nb/offset", GLM_NB, inputs | {"offset": shift, "new_offset": shift[:8], "weights": 1 + shift})
+    # Forced through the origin, these counts fit so badly that MASS diverges and gives no answer.
     with_ones = {rows: np.insert(inputs[rows], 2, 1, axis=1) for rows in ("x", "new")}
     yield Case("glm_nb/no-intercept", GLM_NB, inputs | with_ones | {"intercept": False})
     yield Case("glm_nb/sqrt", GLM_NB, inputs | {"link": "sqrt"})

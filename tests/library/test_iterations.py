@@ -5,6 +5,7 @@ import pytest
 from scipy import special, stats
 
 import eslparity as ep
+from eslparity.catalog import glm_nb
 from eslparity.models import multinomial, negative_binomial
 from eslparity.models.active_set import PenalisedSquares
 from eslparity.models.penalised import BinomialObjective, Penalty
@@ -191,3 +192,14 @@ def test_rows_of_weight_zero_cost_tall_data_no_digits_however_far_out():
     far = np.where(weights[:, None] > 0, x, 1e12)
     kept = ep.glmnet(x[weights > 0], y[weights > 0], lambdas=0.1, weights=weights[weights > 0])
     assert_parity(ep.glmnet(far, y, lambdas=0.1, weights=weights).coef_at(0.1), kept.coef_at(0.1), digits=10)
+
+
+def test_a_negative_binomial_fit_reaches_its_maximum_where_mass_diverges():
+    x, y = (next(glm_nb.ENTRY.cases()).inputs[name] for name in ("x", "y"))
+    fit = ep.glm_nb(x, y, intercept=False)
+
+    def loglik(first, second, theta):
+        return stats.nbinom.logpmf(y, theta, theta / (theta + np.exp(x @ [first, second]))).sum()
+
+    best = np.append(fit.coef, fit.theta)
+    assert all(loglik(*best + step) < loglik(*best) for step in 1e-5 * np.vstack([np.eye(3), -np.eye(3)]))
