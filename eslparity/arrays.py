@@ -1,5 +1,6 @@
 """Turning what users pass into arrays, or into an error that says what is wrong with it."""
 
+import itertools
 from collections.abc import Mapping, Sequence
 from numbers import Real
 from typing import Any, TypeVar
@@ -79,6 +80,18 @@ def by_name(values: Any, names: Sequence[Any], name: str) -> Any:
     absent = next((each for each in names if each not in given), None)
     problem = "has a name twice" if absent is None else f"has no value named {absent!r}"
     raise InputError(f"{name} {problem}. Name each of its values once, or pass a list in the order {list(names)}.")
+
+
+def same_rows(**by_row: Any) -> None:
+    """Rows are paired by position, so the pandas objects among these must list the same rows in the same order."""
+    indexed = [(name, values.index) for name, values in by_row.items() if hasattr(values, "iloc")]
+    for (first, index), (second, other) in itertools.pairwise(indexed):
+        if len(index) == len(other) and not index.equals(other):
+            raise InputError(
+                f"{first} and {second} have different indexes, so their rows may not belong together."
+                f" Pass {second}.loc[{first}.index] to pair them by label, or {second}.to_numpy() to pair them by"
+                " position."
+            )
 
 
 def matrix(values: ArrayLike, name: str) -> Floats:

@@ -116,6 +116,11 @@ def _subset(given: str | ArrayLike, evaluator: Evaluator, data: pd.DataFrame) ->
     """The positions of the rows, and -1 where a condition is missing."""
     if isinstance(given, str) and is_typed(node := parse(given)) and node.value not in ("TRUE", "FALSE"):
         return _positions(typed_numbers(node), len(data))
+    if _holds_labels(given):
+        raise InputError(
+            "subset holds labels of the index, and row numbers count from 1, as in R. To choose rows by their labels,"
+            " pass subset=data.index.isin(labels), or data.loc[labels] as the data."
+        )
     is_numbered = isinstance(given, pd.Series) and given.dtype.kind in "iuf"  # then its index does not matter
     value = _per_row(np.asarray(given) if is_numbered else given, "subset", evaluator, data)
     wanted = value.values[:, 0]
@@ -123,6 +128,13 @@ def _subset(given: str | ArrayLike, evaluator: Evaluator, data: pd.DataFrame) ->
         return _positions(wanted, len(data))
     arrays.same_length(len(wanted), "subset", len(data))
     return np.asarray(np.where(np.isnan(wanted), -1, np.arange(len(data)))[wanted != 0])
+
+
+def _holds_labels(given: object) -> bool:
+    """An Index, or the Series that is made from one."""
+    if isinstance(given, pd.Series) and len(given) and given.index.equals(pd.Index(given)):
+        given = given.index
+    return isinstance(given, pd.Index) and given.dtype.kind != "b"
 
 
 def _positions(numbers: Floats, rows: int) -> Ints:

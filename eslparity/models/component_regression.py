@@ -110,6 +110,7 @@ def pcr(
 
     `segments` is the number of folds to draw from `rng` for `validation="CV"`, or the fold of each row.
     """
+    arrays.same_rows(X=X, y=y, segments=segments)
     design = borrowed(X)
     with cores_from_blas(*design.matrix.shape):
         return fit_components(principal_directions, design, y, ncomp, scale, validation, segments, rng)
@@ -126,6 +127,7 @@ def plsr(
     rng: RStream | None = None,
 ) -> ComponentFit:
     """Partial least squares for one response. The arguments are those of `pcr`."""
+    arrays.same_rows(X=X, y=y, segments=segments)
     design = borrowed(X)
     with cores_from_blas(*design.matrix.shape):
         return fit_components(partial_directions, design, y, ncomp, scale, validation, segments, rng)

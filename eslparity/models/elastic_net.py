@@ -205,6 +205,7 @@ def glmnet(
 
     Without `lambdas` the grid is glmnet's, and like R's it ends once the deviance levels off, if `stop_early`.
     """
+    arrays.same_rows(X=X, y=y, weights=weights)
     return PathJob.of(
         X,
         y,

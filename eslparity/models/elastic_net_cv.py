@@ -107,6 +107,7 @@ def cv_glmnet(
 
     As in R, each fold gets a grid of its own unless `lambdas` is given, and is interpolated to that of all rows.
     """
+    arrays.same_rows(X=X, y=y, foldid=foldid, weights=options.get("weights"))
     job = PathJob.of(X, y, alpha, family, lambdas, **options)
     arrays.one_of(measure, "measure", tuple(_GAUSSIAN_LOSSES) if job.levels is None else (*_BINOMIAL_LOSSES, "auc"))
     if job.lambdas is not None and len(job.lambdas) < 2:

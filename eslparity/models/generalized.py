@@ -119,6 +119,7 @@ class GeneralizedFit(RegressionFit):
 
         With `se_fit`, the columns fit and se_fit. For `terms`, a column a term.
         """
+        arrays.same_rows(X=X, offset=offset)
         arrays.one_of(type, "type", ("link", "response", "terms"))
         x, eta = self._linear_predictor(X, offset)
         if type == "terms":
@@ -227,6 +228,7 @@ def glm(
     or two columns of successes and failures. The family "negative.binomial" needs `theta`, and "quasi" takes a
     `variance`.
     """
+    arrays.same_rows(X=X, y=y, weights=weights, offset=offset, etastart=etastart, mustart=mustart)
     design = Design.of(X, intercept, offset)
     chosen = family_named(family, theta, variance)
     return fit_generalized(design, y, chosen, link, weights, epsilon, maxit, start, etastart, mustart)

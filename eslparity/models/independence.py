@@ -48,6 +48,7 @@ def independence_rule(
 
     `shrinkage` r, one number or one a feature, turns each class mean into max(1 - r, 0) * mean.
     """
+    arrays.same_rows(X=X, g=g)
     x = arrays.matrix(X, "X")
     columns = Columns.of(X, x.shape[1])
     classes, codes = summarise_classes(x, g, columns.names, prior)

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from eslparity import arrays
 from eslparity.arrays import Floats, Frozen
 from eslparity.models.boundary import Boundary, require_two_classes
 from eslparity.models.design import Design
@@ -36,6 +37,7 @@ class IndicatorFit(Frozen):
 
 
 def least_squares_classifier(X: ArrayLike, g: Any) -> IndicatorFit:
+    arrays.same_rows(X=X, g=g)
     design = Design.of(X, intercept=True)
     classes, codes = summarise_classes(design.matrix, g, design.names, None)
     indicators = (codes[:, None] == np.arange(len(classes.levels))).astype(float)

@@ -11,7 +11,7 @@ from eslparity.arrays import Frozen, Ints
 from eslparity.errors import InputError, warn
 from eslparity.models.collation import collation_key
 
-__all__ = ["Labels", "collation_key", "is_categorical"]
+__all__ = ["Labels", "collation_key", "columns_of", "is_categorical", "is_logical"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,7 +21,7 @@ class Labels(Frozen):
 
     @classmethod
     def of(cls, labels: Any, name: str = "g") -> "Labels":
-        """A pandas categorical keeps its own order. Other labels are sorted."""
+        """A pandas categorical and a polars Enum keep their own order. Other labels are sorted."""
         if isinstance(labels, Labels):
             return labels
         categorical = getattr(labels := _column(labels), "cat", labels)
@@ -29,6 +29,9 @@ class Labels(Frozen):
             levels, codes = np.array(categorical.categories), np.array(categorical.codes, dtype=np.intp)
             _refuse_missing(codes < 0, name)
             return cls(levels, codes)
+        if type(getattr(labels, "dtype", None)).__name__ == "Enum":
+            _refuse_missing(np.asarray(labels.is_null()), name)
+            return cls(np.array(labels.dtype.categories.to_list()), np.array(labels.to_physical(), dtype=np.intp))
         return cls(*_sorted_levels(labels, name))
 
     @property
@@ -47,9 +50,22 @@ def is_categorical(values: Any) -> bool:
     return array.ndim == 1 and array.dtype.kind in "OUT" and any(isinstance(item, str) for item in array)
 
 
+def is_logical(values: Any) -> bool:
+    """Booleans, whichever type of numpy, pandas or polars holds them."""
+    array = np.asarray(values)
+    return array.dtype == bool or (array.dtype == object and any(isinstance(x, bool | np.bool_) for x in array.flat))
+
+
+def columns_of(frame: Any) -> list[Any]:
+    """Of a data frame of pandas or polars, each with its own type."""
+    if hasattr(frame, "iloc"):
+        return [frame.iloc[:, j] for j in range(frame.shape[1])]
+    return [frame[name] for name in frame.columns]
+
+
 def _column(values: Any) -> Any:
     """A data frame of one column stands for that column."""
-    return values.iloc[:, 0] if hasattr(values, "iloc") and values.shape[1:] == (1,) else values
+    return columns_of(values)[0] if hasattr(values, "columns") and values.shape[1:] == (1,) else values
 
 
 def _refuse_missing(missing: NDArray[np.bool_], name: str) -> None:

@@ -129,6 +129,7 @@ class LinearFit(RegressionFit):
 
         `weights` are those of the future observations: by default 1, or the fit's own for its own rows.
         """
+        arrays.same_rows(X=X, offset=offset, weights=weights)
         arrays.one_of(type, "type", ("response", "terms"))
         x, fit = self._linear_predictor(X, offset)
         if type == "terms":
@@ -245,6 +246,7 @@ def lm(
 
     A column is aliased, and gets NaN, when less than `tol` of its norm is independent of those before it.
     """
+    arrays.same_rows(X=X, y=y, weights=weights, offset=offset)
     return fit_linear(Design.of(X, intercept, offset), arrays.matrix(y, "y"), column_names(y), weights, tol)
 
 

@@ -103,6 +103,7 @@ def lda(
     tol: float = SINGULAR,
 ) -> LdaFit:
     """The pooled covariance has the denominator n - K, or n for `mle`. `prior` is in level order."""
+    arrays.same_rows(X=X, g=g)
     return fit_lda(Design.of(X), g, prior, method, tol)
 
 

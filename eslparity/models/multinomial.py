@@ -73,6 +73,7 @@ class MultinomialFit(Frozen):
 
 def multinom(X: ArrayLike, g: Any, *, weights: ArrayLike | None = None, intercept: bool = True) -> MultinomialFit:
     """Maximum likelihood, with no penalty."""
+    arrays.same_rows(X=X, g=g, weights=weights)
     return fit_multinomial(Design.of(X, intercept), g, weights)
 
 

@@ -11,7 +11,7 @@ from eslparity.arrays import Floats, Frozen
 from eslparity.errors import InputError
 from eslparity.models.design import Columns, column_names
 from eslparity.models.discriminant import Classification, classify
-from eslparity.models.labels import Labels, is_categorical
+from eslparity.models.labels import Labels, columns_of, is_categorical, is_logical
 
 THRESHOLD = 0.001
 _SMALLEST_LOG = -1075 * np.log(2)  # below it a density rounds to 0
@@ -37,9 +37,13 @@ class NaiveBayesFit(Frozen):
     def _features(self, X: Any) -> dict[str, Any]:
         if not self.categories:
             return dict(zip(self._columns.names, self._columns.select(X).T, strict=True))
-        if missing := [name for name in self.tables if name not in column_names(X) or not hasattr(X, "columns")]:
+        given, names = _features_of(X)[0], self._columns.names
+        if not self._columns.by_name:
+            arrays.same_length(len(given), "A row of the new data", len(names), "features")
+            return dict(zip(names, given.values(), strict=True))
+        if missing := [name for name in names if name not in column_names(X)]:
             raise InputError(f"The new data has no column {missing[0]!r}, which the fit uses. Pass a frame with it.")
-        return {name: X[name] for name in self.tables}
+        return {name: given[name] for name in names}
 
     @np.errstate(divide="ignore")
     def _log_density(self, name: str, column: Any, threshold: float) -> Floats:
@@ -62,7 +66,8 @@ class NaiveBayesFit(Frozen):
 
 
 def naive_bayes(X: Any, g: Any, laplace: float = 0.0) -> NaiveBayesFit:
-    """In a data frame, a column of text, categories or booleans is a factor. `laplace` is added to its counts."""
+    """Booleans are a factor, and so are text and categories in a data frame. `laplace` is added to the counts."""
+    arrays.same_rows(X=X, g=g)
     if not 0 <= laplace < np.inf:
         raise InputError(f"laplace is {laplace}. It must be 0 or more.")
     features, columns = _features_of(X)
@@ -72,9 +77,8 @@ def naive_bayes(X: Any, g: Any, laplace: float = 0.0) -> NaiveBayesFit:
     tables, categories = {}, {}
     for name, column in features.items():
         arrays.same_length(len(classes.codes), "g", len(column))
-        if is_categorical(column) or column.dtype == bool:
-            factor = Labels(np.array([False, True]), np.asarray(column, np.intp)) if column.dtype == bool else column
-            factor = Labels.of(factor, name)
+        if is_categorical(column) or is_logical(column):
+            factor = _factor(column, name)
             tables[name], categories[name] = _chances(classes, factor, laplace), factor.levels
         else:
             tables[name] = _moments(classes, arrays.vector(column, name))
@@ -82,13 +86,25 @@ def naive_bayes(X: Any, g: Any, laplace: float = 0.0) -> NaiveBayesFit:
 
 
 def _features_of(X: Any) -> tuple[dict[str, Any], Columns]:
-    if hasattr(X, "iloc") and X.ndim == 2 and (names := column_names(X)):
-        return {name: X[name] for name in names}, Columns.of(X, len(names))
-    x = arrays.matrix(X, "X")
-    if not x.shape[1]:
+    if hasattr(X, "columns"):
+        features = columns_of(X)
+    elif hasattr(X, "name") and np.ndim(X) == 1:
+        features = [X]
+    else:
+        x = arrays.matrix(X, "X")
+        features = list((x.astype(bool) if np.asarray(X).dtype == bool else x).T)
+    if not features:
         raise InputError("X has no columns. A classifier needs at least one feature.")
-    columns = Columns.of(X, x.shape[1])
-    return dict(zip(columns.names, x.T, strict=True)), columns
+    columns = Columns.of(X, len(features))
+    return dict(zip(columns.names, features, strict=True)), columns
+
+
+def _factor(column: Any, name: str) -> Labels:
+    """Booleans have both levels, as in R, even if only one occurs."""
+    factor = Labels.of(column, name)
+    if is_categorical(column):
+        return factor
+    return Labels(np.array([False, True]), factor.levels.astype(np.intp)[factor.codes])
 
 
 def _chances(classes: Labels, factor: Labels, laplace: float) -> Floats:

@@ -42,17 +42,20 @@ class Vote(Frozen):
 
 def knn(train: ArrayLike, test: ArrayLike, g: Any, k: int = 1, *, rng: RStream | None = None) -> Vote:
     """Rows tied at the k-th distance all vote. A tied vote goes to the first level, or by `rng`."""
+    arrays.same_rows(train=train, g=g)
     arrays.finite(test, "test")
     return _vote(train, test, g, k, rng)
 
 
 def knn_cv(train: ArrayLike, g: Any, k: int = 1, *, rng: RStream | None = None) -> Vote:
     """Each row as `knn` classifies it from all the others."""
+    arrays.same_rows(train=train, g=g)
     return _vote(train, None, g, k, rng)
 
 
 def knn_mean(train: ArrayLike, test: ArrayLike | None, y: ArrayLike, k: int = 1) -> Floats:
     """The mean response of the rows that would vote in `knn`, or with no `test` in `knn_cv`."""
+    arrays.same_rows(train=train, y=y)
     x, queries, k = _checked(train, test, k)
     response = arrays.vector(y, "y", len(x), "training rows")
     totals, counts = np.zeros((2, len(x if queries is None else queries)))

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import optimize, special
 
+from eslparity import arrays
 from eslparity.arrays import Floats
 from eslparity.errors import FitWarning, InputError, warn
 from eslparity.models.design import Design
@@ -57,6 +58,7 @@ def glm_nb(
     intercept: bool = True,
 ) -> NegativeBinomialFit:
     """Maximum likelihood in the coefficients and theta. The standard errors take theta as known, as R's do."""
+    arrays.same_rows(X=X, y=y, weights=weights, offset=offset)
     return fit_negative_binomial(Design.of(X, intercept, offset), y, link, weights)
 
 

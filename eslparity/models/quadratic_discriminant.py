@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.linalg import solve_triangular
 
+from eslparity import arrays
 from eslparity.arrays import Floats, Ints
 from eslparity.errors import InputError
 from eslparity.models.design import Design
@@ -64,6 +65,7 @@ class QdaFit(Classes):
 
 def qda(X: ArrayLike, g: Any, prior: ArrayLike | None = None, *, method: Estimator = "moment") -> QdaFit:
     """Each covariance has the denominator n_k - 1, or n_k with `method="mle"`. `prior` is in level order."""
+    arrays.same_rows(X=X, g=g)
     return fit_qda(Design.of(X), g, prior, method)
 
 

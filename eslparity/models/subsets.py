@@ -114,6 +114,7 @@ def regsubsets(
     force_in: ArrayLike = (),
 ) -> Subsets:
     """Up to `nvmax` variables, or all for None. `force_in` holds names of columns, or their places from 0."""
+    arrays.same_rows(X=X, y=y, weights=weights)
     return fit_subsets(borrowed(X), y, nvmax, method, weights, intercept, force_in)
 
 

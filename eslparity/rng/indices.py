@@ -11,7 +11,7 @@ import numpy as np
 from eslparity.arrays import Ints
 from eslparity.rng.twister import Twister
 
-_HASH_ABOVE = 10**7
+HASH_ABOVE = 10**7
 _BATCH = 2**16
 
 
@@ -49,7 +49,7 @@ def with_replacement(twister: Twister, n: int, size: int, rounding: bool) -> Int
 
 
 def without_replacement(twister: Twister, n: int, size: int, rounding: bool) -> Ints:
-    if n > _HASH_ABOVE and size <= n / 2:
+    if n > HASH_ABOVE and size <= n / 2:
         return _redrawing_repeats(twister, n, size, rounding)
     # The last of the remaining items fills the gap that a draw leaves. Only moved items are stored.
     moved: dict[int, int] = {}

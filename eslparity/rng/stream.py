@@ -1,5 +1,7 @@
 """The stream as users see it: R's function names, argument checks and recycling."""
 
+import math
+from numbers import Real
 from typing import Any, Literal
 
 import numpy as np
@@ -51,23 +53,23 @@ class RStream:
         words, position = self._twister.state
         return np.concatenate([[_KIND_CODES[self._sample_kind], position], words]).astype(np.int32)
 
-    def runif(self, n: int, min: ArrayLike = 0.0, max: ArrayLike = 1.0) -> Floats:
-        n = arrays.whole(n, "n", 0)
+    def runif(self, n: float, min: ArrayLike = 0.0, max: ArrayLike = 1.0) -> Floats:
+        n = _count(n, "n")
         low = _recycled(min, "min", n)
         width = _recycled(max, "max", n) - low
         if (width < 0).any():
             raise InputError("max is below min. Swap them.")
         return _shifted(self._twister.take(_count_random(width, n)), low, width, n)
 
-    def rnorm(self, n: int, mean: ArrayLike = 0.0, sd: ArrayLike = 1.0) -> Floats:
-        n = arrays.whole(n, "n", 0)
+    def rnorm(self, n: float, mean: ArrayLike = 0.0, sd: ArrayLike = 1.0) -> Floats:
+        n = _count(n, "n")
         centre, spread = _recycled(mean, "mean", n), _recycled(sd, "sd", n)
         if (spread < 0).any():
             raise InputError("sd is negative. A standard deviation is 0 or more.")
         return _shifted(standard_normals(self._twister, _count_random(spread, n)), centre, spread, n)
 
-    def rbinom(self, n: int, size: ArrayLike, prob: ArrayLike) -> Ints:
-        n = arrays.whole(n, "n", 0)
+    def rbinom(self, n: float, size: ArrayLike, prob: ArrayLike) -> Ints:
+        n = _count(n, "n")
         trials, chance = _recycled(size, "size", n), _recycled(prob, "prob", n)
         if ((trials < 0) | (trials % 1 != 0) | (trials >= _INT_MAX)).any():
             raise InputError(f"size must hold whole numbers from 0 to {_INT_MAX - 1}.")
@@ -100,17 +102,19 @@ class RStream:
         return np.asarray(mean + normals @ root.T)
 
     def sample(
-        self, values: ArrayLike, size: int | None = None, replace: bool = False, prob: ArrayLike | None = None
+        self, values: ArrayLike, size: float | None = None, replace: bool = False, prob: ArrayLike | None = None
     ) -> NDArray[Any]:
         """R's `sample`. As there, a single number n of 1 or more stands for 1, ..., n, even inside a list."""
         population = np.atleast_1d(values)
         if population.ndim != 1:
             raise InputError(f"values has shape {population.shape}. Pass a vector, or a number n for 1 to n.")
         is_count = len(population) == 1 and population.dtype.kind in "fiu" and population[0] >= 1
-        n = arrays.whole(population.item(), "values", 1) if is_count else len(population)
-        size = n if size is None else arrays.whole(size, "size", 0)
+        n = _count(population.item(), "values") if is_count else len(population)
+        size = n if size is None else _count(size, "size")
         if n > _INT_MAX:
             raise InputError(f"Cannot sample from {n} values. The limit is {_INT_MAX}.")
+        if is_count and n >= indices.HASH_ABOVE:  # there R keeps the fraction, and can draw a number past n
+            arrays.whole(population.item(), "values", 1)
         if size > n and not (replace and n):
             raise InputError(f"Cannot take {size} of {n} values. Take fewer, or pass replace=True.")
         drawn = self._draw_indices(n, size, replace, prob)
@@ -128,6 +132,13 @@ class RStream:
         if replace:
             return weighted.with_replacement(self._twister, weights, size, rounding)
         return weighted.without_replacement(self._twister, weights, size)
+
+
+def _count(value: float, name: str) -> int:
+    """R drops the fraction, so half of 263 rows are 131."""
+    if not isinstance(value, Real) or not 0 <= value < math.inf:
+        raise InputError(f"{name} is {value!r}. It must be a number, 0 or more.")
+    return int(value)
 
 
 def _recycled(parameter: ArrayLike, name: str, n: int) -> Floats:

@@ -39,6 +39,7 @@ def bayes_decision(posterior: ArrayLike, loss: ArrayLike | None = None) -> Ints:
 
 def best_constant(y: ArrayLike, loss: Literal["squared", "absolute"], weights: ArrayLike | None = None) -> float:
     """The mean under squared loss and the median under absolute loss; of an interval of medians, its middle."""
+    arrays.same_rows(y=y, weights=weights)
     arrays.one_of(loss, "loss", ("squared", "absolute"))
     values = arrays.vector(arrays.matrix(y, "y"), "y")
     mass = checked_weights(weights, len(values))

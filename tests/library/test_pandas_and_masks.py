@@ -4,6 +4,7 @@ import inspect
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 
 import eslparity as ep
@@ -20,9 +21,9 @@ def takes(name, second):
     return inspect.isfunction(found) and list(inspect.signature(found).parameters)[:2] == ["X", second]
 
 
-def fit(name, x, response):
+def fit(name, x, response, **options):
     extra = {"rng": ep.RStream(1)} if "rng" in inspect.signature(getattr(ep, name)).parameters else {}
-    return getattr(ep, name)(x, response, **extra)
+    return getattr(ep, name)(x, response, **extra, **options)
 
 
 CLASSIFIERS = [name for name in ep.__all__ if takes(name, "g")]
@@ -127,3 +128,92 @@ def test_levels_sort_as_in_r(run_r):
     words |= {"Łódź", "Lublin", "Malmö", "Ørsted", "Oslo", "œuf", "oeuf", "of", "Straße", "Strasse", "ab", "Ab", "aB"}
     expected = run_r('icuSetCollate(locale = "en_US"); levels(factor(x))', x=np.array(sorted(words), dtype=object))
     assert sorted(words, key=collation_key) == list(expected)
+
+
+SORTED = X.sort_values("a")
+BY_ROW = ("weights", "offset", "etastart", "mustart", "foldid", "segments")
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_pandas_objects_in_different_orders_are_not_paired(name):
+    response = pd.Series(MODELS[name])
+    with pytest.raises(ep.InputError, match=r"X and [yg] have different indexes"):
+        fit(name, SORTED, response)
+    parameters = inspect.signature(getattr(ep, name)).parameters
+    for option in (each for each in BY_ROW if each in parameters or (each, name) == ("weights", "cv_glmnet")):
+        with pytest.raises(ep.InputError, match=f"and {option} have different indexes"):
+            fit(name, SORTED, response.to_numpy(), **{option: X["c"]})
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda: ep.knn(SORTED, X, pd.Series(G)),
+        lambda: ep.knn_cv(SORTED, pd.Series(G)),
+        lambda: ep.knn_mean(SORTED, X, X["c"]),
+        lambda: ep.best_constant(SORTED["a"], "squared", X["c"]),
+        lambda: ep.lm(X.to_numpy(), SORTED["a"], weights=X["c"]),
+        lambda: ep.lm(X, Y, offset=X["c"]).predict(SORTED, offset=X["c"]),
+        lambda: ep.lm(X, Y).predict(SORTED, interval="prediction", weights=X["c"]),
+        lambda: ep.glm(X, Y, "poisson").predict(SORTED, type="link", offset=X["c"]),
+    ],
+)
+def test_nor_are_they_by_neighbours_or_in_a_prediction(call):
+    with pytest.raises(ep.InputError, match="different indexes"):
+        call()
+
+
+def test_the_advice_on_different_indexes_gives_the_right_fit():
+    np.testing.assert_allclose(ep.lm(SORTED, pd.Series(Y).loc[SORTED.index]).coef, ep.lm(X, Y).coef)
+
+
+@pytest.mark.parametrize("name", ["lm", "glm", "glm_nb", "multinom", "lda", "qda", "regsubsets", "pcr", "plsr"])
+def test_labels_of_the_index_are_no_row_numbers(name):
+    data = X.assign(y=Y)
+    for labels in (data.index[1:], pd.Index([5, 3, 9, 1]), data.index[1:].to_series()):
+        with pytest.raises(ep.InputError, match=r"subset=data\.index\.isin\(labels\)"):
+            getattr(ep.formula, name)("y ~ a + b", data, subset=labels)
+
+
+def test_a_condition_on_the_index_chooses_those_rows():
+    data = SORTED.assign(y=Y)
+    for chosen in (data.index.isin(range(5, 20)), pd.Index(data.index.isin(range(5, 20)))):
+        ours = ep.formula.lm("y ~ a", data, subset=chosen).coef
+        np.testing.assert_allclose(ours, ep.formula.lm("y ~ a", data.loc[range(5, 20)]).coef)
+
+
+FLAGS = pd.DataFrame({"high": X["a"] > 0, "even": Y % 2 == 0})
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [
+        FLAGS,
+        FLAGS.astype("boolean"),
+        FLAGS.astype(object),
+        FLAGS.set_axis([0, 1], axis=1),
+        FLAGS.to_numpy(),
+        pl.DataFrame(FLAGS.to_dict("list")),
+    ],
+    ids=["pandas", "nullable", "objects", "unnamed", "numpy", "polars"],
+)
+def test_naive_bayes_takes_booleans_for_a_factor(run_r, flags):
+    expected = run_r('predict(e1071::naiveBayes(x, factor(g)), x, type = "raw")', x=FLAGS, g=np.array(G))
+    np.testing.assert_allclose(ep.naive_bayes(flags, G).predict(flags).posterior, expected)
+
+
+def test_naive_bayes_reads_each_column_of_a_polars_frame_by_its_type():
+    mixed = FLAGS.assign(b=X["b"], size=np.tile(["s", "m", "l"], 8))
+    frame = pl.DataFrame(mixed.to_dict("list"))
+    expected = ep.naive_bayes(mixed, G).predict(mixed).posterior
+    for x in (frame, frame.cast({"size": pl.Categorical}), frame.cast({"size": pl.Enum(["s", "m", "l"])})):
+        np.testing.assert_allclose(ep.naive_bayes(x, G).predict(x).posterior, expected)
+    assert ep.naive_bayes(frame["high"], G).categories["high"].tolist() == [False, True]
+    with pytest.raises(ep.InputError, match="missing"):
+        ep.naive_bayes(pl.DataFrame({"high": [None, *FLAGS["high"][1:]]}), G)
+
+
+def test_a_polars_enum_keeps_its_order():
+    labels = pl.Series("g", G, pl.Enum(["yes", "no"]))
+    for given in (labels, labels.to_frame()):
+        np.testing.assert_allclose(ep.glm(X, given, "binomial").coef, -ep.glm(X, G, "binomial").coef)

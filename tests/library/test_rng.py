@@ -146,7 +146,7 @@ def test_empirical_mvrnorm_has_the_moments_exactly():
 
 @pytest.mark.parametrize("size", [49, 50, 51, 100])
 def test_repeats_are_redrawn_only_up_to_half_of_a_large_population(r_oracle, size, monkeypatch):
-    monkeypatch.setattr("eslparity.rng.indices._HASH_ABOVE", 99)
+    monkeypatch.setattr("eslparity.rng.indices.HASH_ABOVE", 99)
     expected = r_oracle("set.seed(1); sample.int(100, size, useHash = size <= 50)", size=size)
     assert ep.RStream(1).sample(100, size).tolist() == expected.tolist()
 
@@ -186,3 +186,15 @@ def test_an_alias_table_draws_by_the_old_sampler_too(r_oracle):
         tryCatch(suppressWarnings(sample(300, 9, TRUE, w)), finally = RNGkind(sample.kind = "default"))"""
     ours = ep.RStream(2, "rounding").sample(300, 9, replace=True, prob=weights)
     assert ours.tolist() == r_oracle(code, w=weights).tolist()
+
+
+@pytest.mark.parametrize("kind", ["rejection", "rounding"])
+def test_a_count_loses_its_fraction_as_in_r(run_r, kind):
+    rng = ep.RStream(1, kind)
+    ours = [rng.sample(263, 263 / 2), rng.sample(5.5), rng.runif(2.9), rng.rnorm(0.5), rng.rbinom(3.5, 9, 0.5)]
+    code = """suppressWarnings(set.seed(1, sample.kind = kind))
+        drawn <- c(sample(263, 263 / 2), sample(5.5), runif(2.9), rnorm(0.5), rbinom(3.5, 9, 0.5))
+        RNGkind(sample.kind = "default")
+        drawn"""
+    assert np.concatenate(ours).tolist() == run_r(code, kind=kind.title()).tolist()
+    assert len(ours[0]) == 131
