@@ -55,6 +55,7 @@ class _Watcher:
     def __init__(self) -> None:
         self.suite: Suite | None = None
         self.item: Any = None
+        self._has_passed = False
         self._fixtures: list[tuple[Any, Any]] = []
         self._parameters: dict[str, list[str]] = {}
         """Of each fixture and of those that it uses."""
@@ -85,7 +86,11 @@ class _Watcher:
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_setup(self, item: pytest.Item) -> None:
         self._end_test()  # a teardown that raised has skipped our hook
-        self.item = item
+        self.item, self._has_passed = item, False
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        if report.when == "call":
+            self._has_passed = report.passed
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_pyfunc_call(self, pyfuncitem: pytest.Function) -> None:
@@ -106,5 +111,5 @@ class _Watcher:
 
     def _end_test(self) -> None:
         if self.suite and self.item:
-            self.suite.end_of_test(self.item)
+            self.suite.end_of_test(self.item, has_passed=self._has_passed)
         self.item = None

@@ -32,21 +32,36 @@ ask_oracle <- function(text, variables, folder) {
     setwd(home)
   })
   loaded <- loadedNamespaces()
-  list2env(list(read = list(), written = character(), tokens = NULL), seen)
+  list2env(list(read = list(), written = character(), tokens = NULL, absent = character()), seen)
   seen$tokens <- tokens_of(text)
   # Packages such as data.table read files without a connection.
   for (literal in seen$tokens$text[seen$tokens$token == "STR_CONST"]) note_file(gsub("^.|.$", "", literal))
   set.seed(1, kind = "default", normal.kind = "default", sample.kind = "default")
   # Variables are global, as in a script, where update() and step() look for them.
   list2env(variables, globalenv())
-  suppressWarnings(eval(parse(text = text, encoding = "UTF-8"), globalenv()))
+  suppressWarnings(withCallingHandlers(
+    eval(parse(text = text, encoding = "UTF-8"), globalenv()),
+    error = note_absent_package, warning = note_absent_package
+  ))
+}
+
+# library() and :: stop with a condition that names the package. require() only warns, in the user's language.
+note_absent_package <- function(condition) {
+  call <- conditionCall(condition)
+  if (inherits(condition, "packageNotFoundError")) {
+    seen$absent <- union(seen$absent, condition$package)
+  } else if (is.call(call) && identical(call[[1L]], quote(library))) {
+    asking <- Position(function(each) identical(each, call), sys.calls(), right = TRUE)
+    package <- if (!is.na(asking)) sys.frame(asking)$package
+    if (is.character(package) && !nzchar(system.file(package = package))) seen$absent <- union(seen$absent, package)
+  }
 }
 
 tokens_of <- function(text) {
   tryCatch(utils::getParseData(parse(text = text, keep.source = TRUE)), error = function(problem) NULL)
 }
 
-# The user's files that the last call read, and the versions of the packages that it attached or named.
+# The user's files that the last call read, the versions of the packages that it attached or named, and those it lacked.
 last_used <- function(root) {
   paths <- as.character(names(seen$read))
   lies_in <- function(folders) Reduce(`|`, lapply(paste0(normalizePath(folders), "/"), startsWith, x = paths))
@@ -57,5 +72,5 @@ last_used <- function(root) {
   named <- c(sub("^package:", "", seen$attached), tokens$text[tokens$token == "SYMBOL_PACKAGE"])
   packages <- sort(intersect(named, loadedNamespaces()), method = "radix")
   versions <- lapply(packages, function(package) utils::packageDescription(package)$Version)
-  list(files = as.list(files), packages = stats::setNames(versions, packages))
+  list(files = as.list(files), packages = stats::setNames(versions, packages), absent = as.list(seen$absent))
 }

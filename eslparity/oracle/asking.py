@@ -1,5 +1,6 @@
 """One test's oracle: it replays R's answers, records them, or checks the recording against R."""
 
+import contextlib
 import os
 from collections.abc import Callable, Mapping
 from dataclasses import replace
@@ -7,12 +8,12 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
 
-from eslparity.errors import InputError, RCodeError, RecordingError
+from eslparity.errors import InputError, RCodeError, RecordingError, RUnavailableError
 from eslparity.oracle import recording
 from eslparity.oracle.assertion import assert_parity
 from eslparity.oracle.likeness import same_answer, same_input
 from eslparity.oracle.recording import Call, Recording
-from eslparity.r.home import REFERENCE
+from eslparity.r.home import REFERENCE, install_line
 from eslparity.r.session import RSession
 from eslparity.r.values import Tree, from_r, to_r
 
@@ -45,6 +46,8 @@ class SharedR:
         except BaseException:
             self.close()  # the next test gets a new R
             raise
+        if call.error is not None and (absent := list(used["absent"])):  # it is this R's fault, and no answer
+            raise RUnavailableError(f"This one lacks {' and '.join(absent)}. Run `{install_line(absent)}`.")
         paths = sorted(Path(os.path.relpath(path, folder.resolve())).as_posix() for path in used["files"])
         files = {path: digest for path in paths if (digest := recording.digest_of(folder / path))}
         return replace(call, files=files), session.versions | dict(used["packages"])
@@ -59,6 +62,7 @@ class Oracle:
     def __init__(self, module: Path, test: str, mode: Mode, r: SharedR) -> None:
         self._path, self._test, self._mode, self._r = recording.path_of(module, test), test, mode, r
         self._folder = module.parent
+        self._lost_r = False
         self.fresh = Recording()
         """What R has answered in this run."""
 
@@ -67,7 +71,11 @@ class Oracle:
             raise InputError("r_oracle takes R code as text, then its variables by name: r_oracle('mean(x)', x=x).")
         call = Call(code, {name: _within_limit(name, to_r(variables[name])) for name in sorted(variables)})
         if self._mode == "record":
-            call, versions = self._r.answer(call, variables, self._folder)
+            try:
+                call, versions = self._r.answer(call, variables, self._folder)
+            except RUnavailableError:
+                self._lost_r = True
+                raise
             _within_limit("R's answer", call.value or to_r(None))
             self.fresh.versions |= versions
             self.fresh.calls += [call] * (call not in self.fresh.calls)
@@ -80,9 +88,15 @@ class Oracle:
             raise RCodeError(f"R signalled an error in {_shown(code)}: {call.error}")
         return from_r(call.value)
 
-    def save(self) -> None:
-        if self.fresh.calls:
-            recording.write(self._path, self._test, self.fresh)
+    def save(self, *, has_passed: bool = True) -> None:
+        """A test that did not pass may have stopped early, or met a fault of this R, so earlier answers stay."""
+        if not self.fresh.calls or self._lost_r:
+            return
+        whole = self.fresh
+        if not has_passed:
+            with contextlib.suppress(RecordingError):  # a damaged file holds nothing to keep
+                whole = _on_top_of(self.recorded, self.fresh)
+        recording.write(self._path, self._test, whole)
 
     @cached_property
     def recorded(self) -> Recording:
@@ -103,6 +117,21 @@ class Oracle:
         else:
             changed = min((_changed(call, each, same_input) for each in candidates), key=len)
         raise RecordingError(f"The recording of {_shown(call.code)} is stale: {', '.join(changed)} changed.")
+
+
+def _on_top_of(earlier: Recording, fresh: Recording) -> Recording:
+    """A new answer replaces the earlier one to the same question, but an error replaces no value."""
+
+    def is_among(call: Call, others: list[Call]) -> bool:
+        return any(call.code == each.code and not _changed(call, each, same_input) for each in others)
+
+    answered = [call for call in earlier.calls if call.value is not None]
+    calls = [call for call in fresh.calls if call.value is not None or not is_among(call, answered)]
+    if not calls:
+        return earlier
+    kept = [call for call in earlier.calls if not is_among(call, calls)]
+    examples = list(dict.fromkeys([*fresh.examples, *earlier.examples]))
+    return Recording(earlier.versions | fresh.versions, calls + kept, examples)
 
 
 def _changed(call: Call, recorded: Call, same: Callable[[Tree, Tree], bool]) -> list[str]:

@@ -53,14 +53,14 @@ class Suite:
         if self._examples and (met := len(self._examples.met)) < (recorded := len(self._recorded_examples(item))):
             raise _failure(f"The recording is stale: {met} of its {recorded} examples ran.\n{self._remedy(item)}")
 
-    def end_of_test(self, item: pytest.Item) -> None:
+    def end_of_test(self, item: pytest.Item, *, has_passed: bool) -> None:
         own = item.path, name_of(item)
         if self._examples:
             self._oracle(own).fresh.examples = self._examples.met
             self._examples.restore()
             self._examples = None
         while self._unsaved:
-            self._oracles[self._unsaved.pop()].save()
+            self._oracles[self._unsaved.pop()].save(has_passed=has_passed)
         self._oracles.pop(own, None)
 
     def close(self) -> None:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from eslparity.r.home import install_line
 from tests import forked
 
 EXAMPLE = Path(__file__).parents[2] / "docs" / "examples" / "regression_suite"
@@ -134,3 +135,33 @@ def test_an_old_pytest_still_runs_other_tests(tmp_path):
     (tmp_path / "test_other.py").write_text("def test_other(tmp_path): pass\ndef test_r(r_oracle): pass\n")
     _, output = run(tmp_path, "-p", "aged", "-p", "no:hypothesispytest", "-p", "no:xdist", new_python=True)
     assert ("1 passed, 1 error" in output, "r_oracle needs pytest 7 or later" in output) == (True, True), output
+
+
+TWO_CALLS = """
+import os
+
+def test_two(r_oracle):
+    assert r_oracle("1 + 1") == 2
+    assert not os.environ.get("STOP_EARLY")
+    assert r_oracle('eval(str2expression(Sys.getenv("FAULT"))); 3') == 3
+"""
+
+
+@pytest.mark.parametrize(
+    ("variable", "value", "advice"),
+    [
+        ("FAULT", "library(notHere)", f"Run `{install_line(['notHere'])}`"),
+        ("FAULT", "notHere::f()", f"Run `{install_line(['notHere'])}`"),
+        ("FAULT", "require(notHere); f()", f"Run `{install_line(['notHere'])}`"),
+        ("FAULT", "stop('no licence')", "no licence"),
+        ("STOP_EARLY", "yes", "AssertionError"),
+    ],
+)
+def test_a_recording_outlives_a_run_that_could_not_renew_it(tmp_path, r_session, monkeypatch, variable, value, advice):
+    (tmp_path / "test_it.py").write_text(TWO_CALLS)
+    assert run(tmp_path, "--r-record", with_r=True)[0] == 0
+    [recording] = tmp_path.rglob("*.json")
+    before = recording.read_bytes()
+    monkeypatch.setenv(variable, value)
+    status, output = run(tmp_path, "--r-record", with_r=True)
+    assert (status, advice in output, recording.read_bytes()) == (1, True, before), output
