@@ -4,8 +4,7 @@ import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
-import charset_normalizer
-
+from eslparity.decoding import decode
 from eslparity.errors import InputError
 
 KNITTED = (".rmd", ".qmd")
@@ -14,7 +13,6 @@ LARGEST_SCRIPT = 2_000_000
 LARGEST_NOTEBOOK = 100_000_000
 """In bytes. A notebook holds its pictures too."""
 
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "gb18030", "cp1252", "latin_1"]
 _FENCE = re.compile(r"[\s>]*(```|~~~)[^`]*")
 
 
@@ -89,10 +87,10 @@ def read_document(path: Path) -> Document:
 def read_lines(path: Path, limit: int = LARGEST_SCRIPT) -> list[str]:
     if path.stat().st_size > limit:
         raise InputError(f"The file is larger than {limit / 1e6:g} MB. Move its data to a file.")
-    decoded = charset_normalizer.from_bytes(path.read_bytes(), cp_isolation=_ENCODINGS, threshold=10).best()
-    if decoded is None or "\0" in str(decoded) or str(decoded).startswith("{\\rtf"):
-        raise InputError("The file is not plain text. Save it from a text editor, as UTF-8.")
-    return _split(str(decoded).lstrip("\ufeff"))
+    text = decode(path)[0]
+    if text.startswith("{\\rtf"):
+        raise InputError(f"{path.name} is not text that R can read. Save it as plain text, in UTF-8.")
+    return _split(text.lstrip("\ufeff"))
 
 
 def _split(text: str) -> list[str]:

@@ -21,10 +21,10 @@ class Marks:
     header: list[str]
     rows: list[list[str]]
     separator: str = ","
-    encoding: str = "utf_8"
+    encoding: str = "UTF-8"
 
     @classmethod
-    def parse(cls, text: str, encoding: str = "utf_8") -> Self | None:
+    def parse(cls, text: str, encoding: str = "UTF-8") -> Self | None:
         """None if the text is some other table."""
         for separator in ",;\t":
             try:
@@ -38,7 +38,7 @@ class Marks:
 
     @classmethod
     def read(cls, path: Path) -> Self | None:
-        from eslparity.tables.decoding import decode
+        from eslparity.decoding import decode
 
         try:
             return cls.parse(*decode(path))
@@ -77,7 +77,7 @@ class Marks:
         text = io.StringIO()
         csv.writer(text, delimiter=self.separator).writerows([*self.above, self.header, *self.rows])
         # Another code page is read as Windows-1252, and survives only if it is written back as that.
-        if self.encoding != "utf_8":
+        if self.encoding != "UTF-8":
             return text.getvalue().encode(self.encoding, errors="backslashreplace")
         return text.getvalue().encode("utf-8-sig")
 

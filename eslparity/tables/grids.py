@@ -14,8 +14,8 @@ from typing import Any, NamedTuple
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum
 
+from eslparity.decoding import decode
 from eslparity.errors import InputError
-from eslparity.tables.decoding import ENCODINGS, decode
 
 MOST_BYTES = 200_000_000
 MOST_CELLS = 20_000_000
@@ -105,7 +105,7 @@ def _text(path: Path, names: Collection[str]) -> Grid:
     # write.table escapes a quotation mark with a backslash, which in other files is data. One way gives even rows.
     if '\\"' in text:
         text = min(text, text.replace('\\"', '""'), key=lambda way: _unevenness(way, separator))
-    form = f"separated by {_SEPARATORS[separator]}" + f" in {ENCODINGS[encoding]}" * (encoding != "utf_8")
+    form = f"separated by {_SEPARATORS[separator]}" + f" in {encoding}" * (encoding != "UTF-8")
     return Grid(list(_records(text, separator, strict=True)), separator, form)
 
 

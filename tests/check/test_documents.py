@@ -32,11 +32,26 @@ def test_code_and_lines_survive_the_encoding(tmp_path, encoding, comment, newlin
     assert lines[1] == f"# {comment}"
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+@pytest.mark.parametrize("word", ["México", "São Paulo", "año", "Zürich", "élève", "\u201cYes\u201d", "x\xa0y", "µg"])
+@pytest.mark.parametrize("lines_before", [0, 10_000])
+def test_a_single_accent_is_read_as_it_was_written(tmp_path, word, encoding, lines_before):
+    lines = [*CODE[:1] * lines_before, f'd <- subset(d, place != "{word}")', ""]
+    (tmp_path / "script.R").write_bytes("\n".join(lines).encode(encoding))
+    assert read_document(tmp_path / "script.R").lines == lines
+
+
+@pytest.mark.parametrize("pasted", ["\u223c", "\u2212", "\u2264", "\u2190", "\u02c6"])
+def test_a_sign_that_was_pasted_from_a_document_stays_what_it_is(tmp_path, pasted):
+    (tmp_path / "script.R").write_text(code := f"lm(y {pasted} x)", encoding="utf-8")
+    assert read_document(tmp_path / "script.R").lines == [code]
+
+
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (b"PK\3\4" + bytes(range(256)), "not plain text"),
-        (b"{\\rtf1 x}", "not plain text"),
+        (b"PK\3\4" + bytes(range(256)), "is not text"),
+        (b"{\\rtf1 x}", "is not text"),
         (b"#" * (LARGEST_SCRIPT + 1), "larger"),
     ],
     ids=["zip", "rtf", "huge"],
