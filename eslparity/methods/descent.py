@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit
+from scipy.special import expit, logit
 
 from eslparity.arrays import Floats, Ints
 from eslparity.parity import Values
@@ -69,9 +69,12 @@ class Descent:
             largest = np.maximum(largest, curvature * move**2 / null)
         return np.where(np.isfinite(coef).all(axis=0), largest, np.inf)
 
-    def explained(self, coef: Floats) -> Floats:
-        """The share of the null deviance."""
-        return 1 - self._deviance(coef[0] + self.x @ coef[1:]) / self._null_deviance()
+    def explained(self, coef: Floats, least_chance: float) -> Floats:
+        """The share of the null deviance. For this, glmnet keeps each probability `least_chance` away from 0 and 1."""
+        links = coef[0] + self.x @ coef[1:]
+        if self._is_binomial:
+            links = np.clip(links, logit(least_chance), -logit(least_chance))
+        return 1 - self._deviance(links) / self._null_deviance()
 
     def condition(self, lambdas: Floats, coef: Floats) -> Floats:
         """For each lambda, one over the least curvature among the coefficients that are not zero."""

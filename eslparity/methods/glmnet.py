@@ -189,7 +189,8 @@ def _by_its_own_rule(call: Recomputed) -> Agreement:
     # With unpenalised columns, the grid starts from a fit that has itself stopped short.
     is_ours = np.allclose(path.lambdas, ours.lambdas, rtol=tolerance.ROUNDING, atol=0)
     moved = 1.0 if is_ours else problem.steepest(path.coef[:, 0]) / problem.steepest(ours.coef[:, 0])
-    derived |= {"lambdas": ours.lambdas * moved, "dev_ratio": lambda: problem.explained(path.coef)}
+    derived["lambdas"] = ours.lambdas * moved
+    derived["dev_ratio"] = lambda: problem.explained(path.coef, call.evidence["least_chance"])
     values = worked_out({name: derived[name] for name in call.ours})
     rest = compare_values(values, {name: theirs[name] for name in values}, _comparisons(inputs, theirs, _TIGHT_STEP))
     if rest.status != "pass":

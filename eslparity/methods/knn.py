@@ -27,8 +27,9 @@ def _quantities(training: Values, new: Any = None, seed: Any = None) -> Values:
     return with_stream(seed, quantities)
 
 
-def _crowd(inputs: Values, row: int) -> tuple[Any, Any, Any]:
+def _crowd(call: Recomputed, row: int) -> tuple[Any, Any, Any]:
     """The rows that are surely among the k nearest, those level with the k-th, and whether exactly so."""
+    inputs = call.case.inputs
     x, new = inputs["x"], inputs.get("new")
     distances = np.sum((x - (x if new is None else new)[row]) ** 2, axis=1)
     distances[[row] * (new is None)] = np.inf
@@ -38,7 +39,11 @@ def _crowd(inputs: Values, row: int) -> tuple[Any, Any, Any]:
     sure = (distances < kth) & ~level
     if (sure | level).sum() == k:
         sure, level = sure | level, np.zeros_like(level)
-    return sure, level, (distances[level] == kth).all()
+    is_exact, duplicates = (distances[level] == kth).all(), distances == 0
+    if "is_own_neighbour" in call.evidence and call.evidence["is_own_neighbour"][row] and duplicates.any():
+        duplicates[row] = True  # FNN has left out one of these in place of the row
+        sure, level = sure & ~duplicates, level | duplicates
+    return sure, level, is_exact
 
 
 def _differing(call: Recomputed, comparisons: Comparisons) -> list[int]:
@@ -59,10 +64,10 @@ def _tied_votes(call: Recomputed) -> Agreement | None:
     inputs, labels = call.case.inputs, Labels.of(call.case.inputs["g"])
     is_variant, texts = inputs.get("seed") is None, label_texts(labels.levels).tolist()
     rows = _differing(call, {})
-    if not is_variant and all(_crowd(inputs, row)[2] for row in range(rows[0], -1, -1)):
+    if not is_variant and all(_crowd(call, row)[2] for row in range(rows[0], -1, -1)):
         return None
     for row in rows:
-        sure, level, is_exact = _crowd(inputs, row)
+        sure, level, is_exact = _crowd(call, row)
         if is_exact and not is_variant:
             sure, level = sure | level, np.zeros_like(level)
         least, most = (np.bincount(labels.codes[some], minlength=len(texts)) for some in (sure, sure | level))
@@ -78,7 +83,7 @@ def _tied_neighbours(call: Recomputed) -> Agreement | None:
     """FNN takes exactly k rows, so its mean lies between those with the least and the greatest of the tied."""
     inputs = call.case.inputs
     for row in _differing(call, KNN_MEAN.comparisons(inputs, {})):
-        sure, level, _ = _crowd(inputs, row)
+        sure, level, _ = _crowd(call, row)
         tied, free = np.sort(inputs["y"][level]), int(inputs["k"] - sure.sum())
         low, high = ((inputs["y"][sure].sum() + some[:free].sum()) / inputs["k"] for some in (tied, tied[::-1]))
         slack = tolerance.ROUNDING * np.abs(inputs["y"]).max()

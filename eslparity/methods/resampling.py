@@ -1,5 +1,6 @@
 """The cv_glm and boot methods."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
@@ -24,10 +25,17 @@ COSTS: dict[str, Cost] = {
 }
 
 
-def cost_named(trial: Values) -> str | None:
-    """A script's cost function, known by what it gave for some responses `y` and predictions `mu`."""
-    gives = (name for name, cost in COSTS.items() if np.isclose(cost(trial["y"], trial["mu"]), trial["cost"], 1e-12, 0))
-    return next(gives, None)
+def cost_named(seen: Values) -> str | None:
+    """A script's cost function, known by the `cost` that it gave in each call for its `y` and `mu`."""
+    ends, given = np.cumsum(seen["sizes"]), np.atleast_1d(seen["cost"])
+    if len(given) != len(ends):
+        return None
+    calls = list(zip(np.split(seen["y"], ends[:-1]), np.split(seen["mu"], ends[:-1]), given, strict=True))
+
+    def gives_those(cost: Cost) -> bool:
+        return all(math.isclose(cost(y, mu), value, rel_tol=1e-12) for y, mu, value in calls if len(y))
+
+    return next((name for name, cost in COSTS.items() if gives_those(cost)), None)
 
 
 def _cross_validate(

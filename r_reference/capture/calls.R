@@ -43,6 +43,7 @@ entry_code <- function(probe) {
   enter <- function(frame, depth) {
     is_opaque <- if (is.function(probe$opaque)) probe$opaque(frame) else isTRUE(probe$opaque)
     if (is_opaque && !is_within_opaque(depth)) run$opaque <- list(frame = frame, depth = depth)
+    if (!is.null(probe$prepares)) probe$prepares(frame)
     given <- Filter(function(name) is_given(name, frame), probe$keeps)
     c(mget(as.character(given), frame), list(seed = current_seed()))
   }

@@ -151,7 +151,8 @@ describe_other_fit <- function(code, values, object, role, line) {
 SAFE_TERMS <- c("~", "poly", "ns", "bs", "scale", "as.factor", "cut", "offset", "as.matrix")
 
 formula_rows <- function(formula, values) {
-  if (!all(setdiff(all.names(formula), all.vars(formula)) %in% c(PURE_FUNCTIONS, SAFE_TERMS))) {
+  if (!all(setdiff(all.names(formula), all.vars(formula)) %in% c(PURE_FUNCTIONS, SAFE_TERMS)) ||
+        !are_inert(all.vars(formula), environment(formula))) {
     return(NULL)
   }
   data <- named_or(values, "data", is.data.frame)

@@ -10,6 +10,8 @@ attach_probes <- function() {
   attach_probe("stats", "anova.lmlist", after = after_anova)
   attach_probe("stats", "anova.glmlist", before = quote(.entry <- object), after = after_anova)
   attach_probe("base", "set.seed", before = on_entry(before_seeding))
+  attach_probe("base", "delayedAssign", before = bquote(.(remember_delayed)(x, assign.env)))
+  attach_probe("base", "registerS3method", before = bquote(.(remember_registered)(genname, class, method)))
   attach_probe("base", "scale.default", after = after_scale)
   for (method in c("subset.data.frame", "subset.matrix")) attach_probe("base", method, after = after_subset)
   attach_probe("graphics", "plot.window", before = on_entry(before_new_plot))
@@ -26,7 +28,7 @@ when_loaded <- function(package, work) {
 
 # Code that forces the named arguments, then keeps what `probe(frame, depth)` returns as `.entry`.
 on_entry <- function(probe, ...) {
-  keep <- bquote(.entry <- if (!.(run)$busy) .(probe)(environment(), sys.nframe()))
+  keep <- bquote(.entry <- if (!.(run)$busy) .(apart)(.(probe), environment(), sys.nframe()))
   as.call(c(quote(`{`), lapply(c(...), as.name), keep))
 }
 
@@ -69,8 +71,17 @@ on_return <- function(probe, frame, value, depth) {
       jit <- compiler::enableJIT(0L)
       on.exit(compiler::enableJIT(jit))
     }
-    probe(frame, value, depth)
+    apart(probe, frame, depth, value)
   }
+}
+
+# A probe that fails leaves its call unchecked, and the script goes on.
+apart <- function(probe, frame, depth, ...) {
+  tryCatch(probe(frame, ..., depth), error = function(problem) {
+    reason <- paste("eslparity could not capture this call:", conditionMessage(problem))
+    unobserved(emit("unchecked", what = head_of(sys.call(depth)), line = locate(depth)$line, reason = reason))
+    NULL
+  })
 }
 
 replace_function <- function(package, name, replacement) {

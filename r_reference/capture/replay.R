@@ -194,7 +194,7 @@ replay_assignment <- function(code, scope, actual) {
   target <- if (is.character(code[[2L]])) as.name(code[[2L]]) else code[[2L]]
   name <- assigned_name(code)
   home <- if (head_of(code) == "<<-") home_of(name, parent.env(scope$env)) else scope$env
-  if (is.name(target)) actual <- get0(name, home, inherits = FALSE, ifnotfound = UNKNOWN)
+  if (is.name(target)) actual <- peek(name, home)
   right <- replay(code[[3L]], scope, actual)
   condition <- scope$turn$site$condition$step
   if (!is.null(condition) && is.character(code[[3L]])) { # a label that was chosen, as by ifelse()
@@ -205,7 +205,8 @@ replay_assignment <- function(code, scope, actual) {
   while (is.call(target) && length(target) > 1L) {
     is_part <- head_of(target) %in% c("$", "@")
     args <- if (is_part) list(replay(target[[2L]], scope)) else replay_arguments(target, scope)
-    now <- if (is_pure(target[[2L]])) tryCatch(eval(target[[2L]], home), error = function(problem) UNKNOWN) else UNKNOWN
+    now <- UNKNOWN
+    if (is_repeatable(target[[2L]], home)) now <- tryCatch(eval(target[[2L]], home), error = function(problem) UNKNOWN)
     label <- if (is_part) as.character(target[[3L]]) else name
     whole <- add_step(paste0(head_of(target), "<-"), scope$turn$first, now, c(args, value = list(whole)), label)
     target <- target[[2L]]

@@ -45,13 +45,13 @@ nested_calls <- function(code, is_root = TRUE) {
 
 inner_calls <- function(code) unlist(lapply(parts_of(code), nested_calls, FALSE), recursive = FALSE, use.names = FALSE)
 
-stand_by <- function(uses, is_deep) {
+stand_by <- function(uses, assigns, is_deep) {
   if (is_deep) {
-    for (name in uses) tap_script_function(name)
+    for (name in setdiff(uses, assigns)) tap_script_function(name)
   }
   copies$keeping$left <- MOST_KEPT
   for (call in following$calls) utils::sethash(copies$kept, call, list2env(list(at = 0L)))
-  on_exit <- bquote(on.exit(.(keep_result)(returnValue(.(UNKNOWN)), sys.call()), add = TRUE))
+  on_exit <- bquote(on.exit(.(keep_result)(.(returnValue)(.(UNKNOWN)), .(sys.call)()), add = TRUE))
   keep <- bquote(if (.(copies$keeping)$left > 0L) .(on_exit))
   for (head in unique(lapply(following$calls, `[[`, 1L))) {
     swap_with_prefix(head_of(as.call(list(head))), function_home(head, globalenv()), keep)
@@ -68,6 +68,7 @@ tap_script_function <- function(name) {
     following$calls <- list()
     body <- tap_body(body(work), names(formals(work)), definition_lines(name, work))
     copy <- as.function(c(formals(work), body), environment(work))
+    attributes(copy) <- attributes(work)
     copies$tapped[[name]] <- list(original = work, copy = copy, calls = following$calls)
     following$calls <- earlier
   }
@@ -102,11 +103,14 @@ rebind <- function(name, home, value) {
   if (locked) lockBinding(name, home)
 }
 
-# The statement may have defined the function anew, and then that stays.
-stand_down <- function() {
+# The statement may have defined the function anew, and then that stays. It may also have given the copy a second name.
+stand_down <- function(assigned) {
   copies$keeping$left <- 0L
   for (swapped in copies$swapped) {
     if (identical(swapped$home[[swapped$name]], swapped$copy)) rebind(swapped$name, swapped$home, swapped$original)
+    for (name in assigned) {
+      if (identical(peek(name, globalenv()), swapped$copy)) rebind(name, globalenv(), swapped$original)
+    }
   }
   copies$swapped <- list()
 }

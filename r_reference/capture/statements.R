@@ -126,6 +126,6 @@ script_function <- function(name) {
   if (!name %in% run$assigned || !exists(name, globalenv(), inherits = FALSE)) {
     return(NULL)
   }
-  value <- globalenv()[[name]]
+  value <- peek(name, globalenv())
   if (typeof(value) == "closure" && !isNamespace(environment(value))) value
 }

@@ -17,6 +17,7 @@ ledger$sent <- utils::hashtab("address") # holding a vector keeps its address fr
 is_ledger_full <- function() ledger$steps >= MOST_STEPS
 
 add_step <- function(op, line, value = UNKNOWN, args = list(), label = "", role = "", drew = 0L) {
+  if (has_script_methods(value)) value <- UNKNOWN
   inputs <- vapply(args, function(step) step$id %||% 0L, 0L, USE.NAMES = FALSE)
   fit <- if (is.object(value) && is.list(value) && !is.data.frame(value)) model_id(value)
   entry <- list(

@@ -37,6 +37,7 @@ follow_statement <- function(code, statement, uses, assigns) {
   following$calls <- following$deciding <- list()
   following$trouble <- NULL
   utils::clrhash(copies$kept)
+  forget_methods()
   # A statement that nests too deeply for us to walk runs as it is.
   unobserved(prepare_statement(code, statement, uses, assigns), function(problem) {
     script_frame$turn <- NULL
@@ -60,7 +61,7 @@ prepare_statement <- function(code, statement, uses, assigns) {
   } else if (!"ggplot" %in% uses || "%>%" %in% uses) {
     is_deep <- has_model && !any(uses %in% EXPORTERS) && !is.name(code)
     code <- tap_top_level(code, statement, is_deep)
-    stand_by(uses, is_deep)
+    stand_by(uses, assigns, is_deep)
     for (gate in following$gates) list2env(list(open = TRUE, passes = 0L), gate)
   }
   code
@@ -76,8 +77,8 @@ tap_top_level <- function(code, span, is_deep) {
 }
 
 finish_following <- function(completed, value, shown) {
-  stand_down()
   whole <- following$whole
+  stand_down(whole$assigns)
   following$whole <- NULL
   if (is.null(whole)) {
     return()
@@ -88,7 +89,7 @@ finish_following <- function(completed, value, shown) {
     unobserved(catch_up(whole$assigns, whole$uses, whole$turn, following$deciding), keep_trouble)
   }
   if (!is.null(following$trouble) && isTRUE(whole$has_model)) {
-    is_reported <- completed && is.numeric(value) && length(value) <= MOST_COLUMNS
+    is_reported <- completed && !has_script_methods(value) && is.numeric(value) && length(value) <= MOST_COLUMNS
     add_step("print", whole$turn$first, if (is_reported) value, label = following$trouble, role = "lost")
   }
   send_steps()

@@ -56,15 +56,16 @@ replay_argument <- function(name, frame, home, scope) {
 }
 
 value_of <- function(name, home, frame) {
-  if (identical(home, emptyenv()) || startsWith(name, "..")) {
+  if (identical(home, emptyenv()) || startsWith(name, "..") || runs_code(name, home)) {
     return(UNKNOWN)
   }
   is_local <- !nzchar(environmentName(home))
   promised <- if (is_local) do.call(substitute, list(as.name(name), home))
-  if (is.language(promised) && !inherits(promised, "formula") && !is_pure(promised)) {
+  if (is.language(promised) && !inherits(promised, "formula") && !is_repeatable(promised, home)) {
     return(UNKNOWN)
   }
-  tryCatch(get(name, home, inherits = FALSE), error = function(problem) UNKNOWN)
+  value <- tryCatch(get(name, home, inherits = FALSE), error = function(problem) UNKNOWN)
+  if (has_script_methods(value)) UNKNOWN else value
 }
 
 # The steps that we already have for the variables of some code.
@@ -81,7 +82,7 @@ steps_behind <- function(code, scope) {
 catch_up <- function(assigned, used, turn, deciding) {
   inputs <- Filter(length, mget(used, script_frame$steps, ifnotfound = list(NULL)))
   for (name in assigned) {
-    value <- get0(name, globalenv(), inherits = FALSE, ifnotfound = UNKNOWN)
+    value <- peek(name, globalenv())
     known <- script_frame$steps[[name]]
     is_decided <- is.atomic(value) && name %in% names(deciding)
     if (!is_unknown(value) && (is_decided || !identical(known$value, value))) {

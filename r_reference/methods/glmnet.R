@@ -84,7 +84,8 @@ describe_path <- function(fit, x, y, given) {
   )
   if (inherits(fit, "lognet")) rows$y <- as.factor(rows$y)
   thresh <- given$control$thresh %||% given$thresh %||% glmnet::glmnet.control()$thresh %||% 1e-7
-  c(rows, list(settings = settings, answer = path_quantities(fit), evidence = list(thresh = thresh)))
+  evidence <- list(thresh = thresh, least_chance = given$control$pmin %||% glmnet::glmnet.control()$pmin)
+  c(rows, list(settings = settings, answer = path_quantities(fit), evidence = evidence))
 }
 
 describe_glmnet <- function(frame, value, entry) {

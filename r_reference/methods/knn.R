@@ -33,9 +33,13 @@ describe_vote <- function(frame, value, entry) {
   list(
     x = frame$train, y = as.factor(frame$cl), new = if (!is.null(new)) matrix_like(new, frame$train),
     settings = list(k = floor(frame$k %||% 1), seed = if (isTRUE(as.logical(frame$use.all))) entry$seed),
-    answer = vote_quantities(value), unsupported = not_recomputed(c("a minimum vote l" = isTRUE(frame$l != 0)))
+    answer = vote_quantities(value), evidence = if (is.null(new)) own_neighbours(attr(value, "nn.index")),
+    unsupported = not_recomputed(c("a minimum vote l" = isTRUE(frame$l != 0)))
   )
 }
+
+# To leave a row out, FNN drops its nearest row, which may be a duplicate of it and not the row itself.
+own_neighbours <- function(index) if (!is.null(index)) list(is_own_neighbour = rowSums(index == row(index)) > 0)
 
 matrix_like <- function(new, x) if (is.null(dim(new))) matrix(new, ncol = NCOL(x)) else new
 
@@ -55,7 +59,7 @@ probes_knn <- c(
     describe = function(frame, value, entry) {
       list(
         x = frame$train, y = as.double(unlist(frame$y)), new = frame$test, settings = list(k = floor(frame$k)),
-        answer = list(predicted = value$pred)
+        answer = list(predicted = value$pred), evidence = if (is.null(frame$test)) own_neighbours(frame$Z$nn.index)
       )
     }
   ))

@@ -57,7 +57,7 @@ columns_searched <- utils::hashtab()
 describe_subsets <- function(frame, value, entry) {
   x <- as.matrix(frame$x)
   columns <- colnames(x) %||% setdiff(value$xnames, "(Intercept)")
-  forced <- value$xnames[as.logical(value$force.in)]
+  forced <- stats::setNames(nm = columns)[frame$force.in] # by name, number or flag
   unsupported <- c(
     "sequential replacement" = value$method == "seqrep", "force.out" = length(frame$force.out) > 0L,
     "a stepwise search that is not nested" = value$method != "exhaustive" && !isTRUE(frame$nested),

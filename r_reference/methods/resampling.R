@@ -35,9 +35,34 @@ designs_by_fold <- function(fit, data, folds) {
   })
 }
 
-tried_cost <- function(cost) {
-  trial <- list(y = rep(0:1, 500L), mu = (seq_len(1000L) * (sqrt(5) - 1) / 2) %% 1)
-  c(trial, list(cost = as.double(cost(trial$y, trial$mu))))
+MOST_COST_CELLS <- 2e5
+
+# The script's cost is known by what it gives in cv.glm's own calls, since it may do more than give a value. With
+# many folds, the later calls on all the rows are not kept.
+watch_cost <- function(frame) {
+  if (!is_given("cost", frame) || !is.function(frame$cost)) {
+    return()
+  }
+  cost <- frame$cost
+  calls <- list()
+  cells <- 0
+  frame$cost <- function(y, yhat) {
+    value <- cost(y, yhat)
+    if (cells < MOST_COST_CELLS || length(y) < NROW(frame$data)) {
+      cells <<- cells + length(y)
+      calls[[length(calls) + 1L]] <<- list(y = y, mu = yhat, cost = value)
+    }
+    value
+  }
+}
+
+seen_cost <- function(frame) {
+  calls <- if (is_given("cost", frame)) environment(frame$cost)$calls
+  joined <- function(part) as.double(unlist(lapply(calls, `[[`, part), use.names = FALSE))
+  if (is.null(calls)) {
+    return("squared")
+  }
+  list(y = joined("y"), mu = joined("mu"), cost = joined("cost"), sizes = lengths(lapply(calls, `[[`, "y")))
 }
 
 describe_cv_glm <- function(frame, value, entry) {
@@ -58,7 +83,7 @@ describe_cv_glm <- function(frame, value, entry) {
   y <- model.response(rows)
   settings <- list(
     x = model.matrix(fit), y = if (is.matrix(y)) y else fit$y, intercept = FALSE, weights = model.weights(rows),
-    offset = fit$offset, K = value$K, seed = entry$seed, cost = tried_cost(frame$cost),
+    offset = fit$offset, K = value$K, seed = entry$seed, cost = seen_cost(frame),
     designs = if (has_knots) designs_by_fold(fit, frame$data, frame$s)
   )
   list(settings = c(settings, family_settings(fit$family), fit$control[1:2]), answer = value[c("delta", "K")])
@@ -101,8 +126,8 @@ describe_boot <- function(frame, value, entry) {
 
 probes_resampling <- list(
   list(
-    package = "boot", name = "cv.glm", kind = "call", method = "cv_glm", forces = c("data", "glmfit", "K"),
-    draws = TRUE, opaque = has_own_columns, describe = describe_cv_glm
+    package = "boot", name = "cv.glm", kind = "call", method = "cv_glm", forces = c("data", "glmfit", "K", "cost"),
+    prepares = watch_cost, draws = TRUE, opaque = has_own_columns, describe = describe_cv_glm
   ),
   list(
     package = "boot", name = "boot", kind = "call", method = "boot", forces = c("data", "R"), draws = TRUE,

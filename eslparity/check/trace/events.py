@@ -49,7 +49,7 @@ def _read(kind: Any, value: Any) -> Any:
         return vector(value)
     if isinstance(kind, type) and dataclasses.is_dataclass(kind) and isinstance(value, Mapping):
         return read_record(kind, value)
-    return kind(value) if kind in (int, float, bool) else value
+    return kind(np.asarray(value).item()) if kind in (int, float, bool) else value  # it may come with a name
 
 
 def vector(value: Any) -> Any:
