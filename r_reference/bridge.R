@@ -19,6 +19,13 @@ handshake <- function(rpy2) {
   )
 }
 
+# A package manager may link packages into a library, and may keep what they need beside R itself.
+own_folders <- function() {
+  packages <- list.files(.libPaths(), full.names = TRUE)
+  beside <- if (grepl("/lib(64)?/R$", R.home())) file.path(R.home(), "..", "..", c("lib", "lib64", "bin", "share"))
+  c(R.home(), R.home("share"), R.home("doc"), R.home("include"), .libPaths(), packages[nzchar(Sys.readlink(packages))], beside)
+}
+
 respond <- function(request) {
   tryCatch(
     {

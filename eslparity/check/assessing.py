@@ -36,7 +36,7 @@ def assess(
     transcript: Transcript, settings: Settings, skip_recomputing: str = "", key: KeyRun | None = None
 ) -> ScriptResult:
     """The result, with its places as the author sees them."""
-    evidence, document = evidence_of(transcript), transcript.document
+    evidence, document = evidence_of(transcript, is_graded=key is not None), transcript.document
     result = judge_evidence(evidence, transcript, skip_recomputing, _key_of(key) if key else None)
     outputs = [(statement.last, statement.output) for statement in evidence.all(Statement) if statement.output]
     plots = [(plot.line, plot.png) for plot in transcript.plots]

@@ -10,10 +10,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from eslparity.check.confinement.access import Access
+from eslparity.check.confinement.cell import kernel_confines
 from eslparity.check.judges import ConfinedJudge, GaveUpError, Judge
 from eslparity.check.key.answers import Answer
 from eslparity.check.limits import Settings
 from eslparity.check.places import name_of
+from eslparity.check.project import Script
+from eslparity.check.roster.reading import Roster, read_roster
 from eslparity.check.running import INTERRUPTED, KeyRun, Transcript, environment_for, run_script
 from eslparity.errors import InputError
 from eslparity.r.home import Installation, find_r
@@ -26,7 +30,15 @@ if TYPE_CHECKING:
 
 
 def check_scripts(
-    paths: Sequence[Path],
+    paths: Sequence[Path], settings: Settings, *, key: Path | None = None, jobs: int = 1
+) -> "ClassReport":
+    """Of files, folders and archives, as the command line takes them."""
+    with read_roster(paths, key) as roster:
+        return check_roster(roster, settings, key=key, jobs=jobs)
+
+
+def check_roster(
+    roster: Roster,
     settings: Settings,
     *,
     key: Path | None = None,
@@ -35,15 +47,15 @@ def check_scripts(
     on_result: Callable[["ScriptResult"], None] = lambda result: None,
 ) -> "ClassReport":
     """Setting `cancel` stops the scripts, and the report holds what they had done by then."""
-    r, stop, jobs = find_r(), cancel or threading.Event(), min(jobs, len(paths))
+    r, stop, jobs = find_r(), cancel or threading.Event(), max(1, min(jobs, len(roster.scripts)))
     settings = replace(settings, blas_threads=max(1, (os.cpu_count() or 1) // jobs), ports=key is not None)
     key_run, answers = None, tuple[Answer, ...]()
     idle: queue.SimpleQueue[_Job] = queue.SimpleQueue()
 
-    def check(path: Path) -> "ScriptResult | None":
+    def check(script: Script) -> "ScriptResult | None":
         job = idle.get()
         try:
-            return None if stop.is_set() else job.check(path, key_run)
+            return None if stop.is_set() else job.check(script, key_run)
         finally:
             idle.put(job)
 
@@ -55,7 +67,7 @@ def check_scripts(
             if key:
                 idle.put(job := idle.get())
                 key_run, answers = job.read_key(key)
-            futures = [pool.submit(check, path) for path in paths]
+            futures = [pool.submit(check, script) for script in roster.scripts]
             from eslparity.check.gradebook import ClassReport  # loads while R starts
 
             for future in as_completed(futures):
@@ -64,26 +76,25 @@ def check_scripts(
         except BaseException:
             stop.set()
             raise
-    results = [future.result() for future in futures]
-    not_started = tuple(name_of(path) for path, result in zip(paths, results, strict=True) if not result)
+    results = [result for future in futures if (result := future.result())]
     about_the_key = {"key": key and name_of(key), "answers": answers}
-    return ClassReport.of_class([result for result in results if result], not_started=not_started, **about_the_key)
+    return ClassReport.of_roster(roster, results, is_by_kernel=kernel_confines(), **about_the_key)
 
 
 class _Job:
     def __init__(self, r: Installation, settings: Settings, cancel: threading.Event) -> None:
         self._r, self._settings, self._cancel = r, settings, cancel
-        self._template = Template(r, environment_for(settings)) if CAN_FORK else None
+        self._template = Template(r, environment_for(settings, r.environment())) if CAN_FORK else None
         self._judge = ConfinedJudge(settings, cancel) if settings.confine_judging else Judge()
 
-    def check(self, path: Path, key: KeyRun | None = None) -> "ScriptResult | None":
-        return self._settled(path, self._assess(self._run(path, self._settings), key), key)
+    def check(self, script: Script, key: KeyRun | None = None) -> "ScriptResult | None":
+        return self._settled(script, self._assess(self._run(script, self._settings), key), key)
 
     def read_key(self, path: Path) -> tuple[KeyRun, tuple[Answer, ...]]:
         """A key that is wrong would make a whole class wrong, so it is refused before the class is run."""
-        settings = replace(self._settings, folders=(), pages=False)
-        key = KeyRun(self._run(path, settings))
-        result = self._settled(path, self._assess(key.transcript, None), None)
+        script = Script.at(path, Access(is_the_keys=True))
+        key = KeyRun(self._run(script, replace(self._settings, pages=False)))
+        result = self._settled(script, self._assess(key.transcript, None), None)
         if result is None or self._cancel.is_set():
             raise InputError("Interrupted before any script was checked.")
         if faults := [each for each in result.findings if each.severity != "note"]:
@@ -96,11 +107,11 @@ class _Job:
             raise InputError(f"The key {path} prints no result. Its answers are the numbers and fits that it prints.")
         return key, answers
 
-    def _settled(self, path: Path, first: "ScriptResult", key: KeyRun | None) -> "ScriptResult | None":
+    def _settled(self, script: Script, first: "ScriptResult", key: KeyRun | None) -> "ScriptResult | None":
         """A script whose quoted numbers fail may be older than R 3.6, so it is run again as it was then."""
         if not first.doubts_sampler or self._settings.sample_kind == "rounding":
             return first
-        again = self._run(path, replace(self._settings, sample_kind="rounding"))
+        again = self._run(script, replace(self._settings, sample_kind="rounding"))
         if again.stop == INTERRUPTED:
             return None  # the first run alone could accuse the author falsely
         from eslparity.check.report import settle_sampler
@@ -112,8 +123,8 @@ class _Job:
         if self._template:
             self._template.close()
 
-    def _run(self, path: Path, settings: Settings) -> Transcript:
-        return run_script(path, self._r, settings, self._cancel, self._template)
+    def _run(self, script: Script, settings: Settings) -> Transcript:
+        return run_script(script, self._r, settings, self._cancel, self._template)
 
     def _assess(self, transcript: Transcript, key: KeyRun | None) -> "ScriptResult":
         """Our own failure says nothing about the script, so less is tried, and the rest is listed as not checked."""

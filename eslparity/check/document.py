@@ -7,12 +7,14 @@ from pathlib import Path
 from eslparity.decoding import decode
 from eslparity.errors import InputError
 
-KNITTED = (".rmd", ".qmd")
+KNITTED = (".rmd", ".qmd", ".rnw")
 SUFFIXES = (".r", *KNITTED, ".ipynb")
 LARGEST_SCRIPT = 2_000_000
 LARGEST_NOTEBOOK = 100_000_000
 """In bytes. A notebook holds its pictures too."""
 
+_KERNELS = {"python": r"python|-py$", "r": r"(^|[^a-z])[ix]?r($|[^a-z])"}
+"""A notebook that names no language has only its kernel's name, such as ir42, xr or conda-env-stats-r."""
 _FENCE = re.compile(r"[\s>]*(```|~~~)[^`]*")
 
 
@@ -29,6 +31,7 @@ class Place:
 class Chunk:
     first_line: int
     lines: list[str]
+    may_fail: bool = False
 
 
 @dataclass
@@ -36,6 +39,7 @@ class Document:
     """Its lines are numbered from 1, with cells laid end to end, and code from other files after its own."""
 
     path: Path
+    """As reports name it."""
     lines: list[str] = field(default_factory=list)
     places: list[Place] = field(default_factory=list)
     chunks: list[Chunk] = field(default_factory=list)
@@ -46,8 +50,12 @@ class Document:
     language: str = "r"
 
     @property
+    def kind(self) -> str:
+        return kind_of(self.path)
+
+    @property
     def is_knitted(self) -> bool:
-        return self.path.suffix.lower() in KNITTED
+        return self.kind in KNITTED
 
     def add(self, lines: list[str], file: Path, cell: int | None = None) -> int:
         """Returns the number of the first new line."""
@@ -55,9 +63,9 @@ class Document:
         self.lines += lines
         return len(self.lines) - len(lines) + 1
 
-    def add_chunk(self, lines: list[str], cell: int | None = None) -> None:
+    def add_chunk(self, lines: list[str], cell: int | None = None, may_fail: bool = False) -> None:
         first = self.add(lines, self.path, cell)
-        self.chunks.append(Chunk(first, lines))
+        self.chunks.append(Chunk(first, lines, may_fail))
         self.code.update(range(first, first + len(lines)))
 
     def mark_prose(self, first: int, last: int) -> None:
@@ -73,12 +81,18 @@ class Document:
                 self.prose.add(number)
 
 
-def read_document(path: Path) -> Document:
-    if path.suffix.lower() == ".ipynb":
-        return _read_notebook(path)
-    document = Document(path, language="python" if path.suffix.lower() == ".py" else "r")
+def kind_of(path: Path) -> str:
+    """Its suffix in lower case. Browsers and editors add `.txt` to that of a script."""
+    return Path(path.name.lower().removesuffix(".txt")).suffix
+
+
+def read_document(path: Path, shown: Path | None = None) -> Document:
+    """`shown` is what reports call it, if not by its path."""
+    document = Document(shown or path, language="python" if kind_of(path) == ".py" else "r")
+    if document.kind == ".ipynb":
+        return _read_notebook(path, document)
     if document.is_knitted:
-        document.add(read_lines(path), path)
+        document.add(read_lines(path), document.path)
     else:
         document.add_chunk(read_lines(path))
     return document
@@ -97,7 +111,7 @@ def _split(text: str) -> list[str]:
     return re.split(r"\r*\n|\r", text)
 
 
-def _read_notebook(path: Path) -> Document:
+def _read_notebook(path: Path, document: Document) -> Document:
     from nbformat import convert, reader
 
     text = "\n".join(read_lines(path, LARGEST_NOTEBOOK))
@@ -106,15 +120,15 @@ def _read_notebook(path: Path) -> Document:
         kernel = notebook.metadata.get("kernelspec", {})
         language = kernel.get("language") or notebook.metadata.get("language_info", {}).get("name")
         language = (language or kernel.get("name") or "r").lower()
-        cells = [(cell.cell_type, _split(cell.source)) for cell in notebook.cells]
+        cells = [(cell.cell_type, _split(cell.source), set(cell.metadata.get("tags", ()))) for cell in notebook.cells]
     except Exception:  # nbformat raises whatever the damage leads to
         raise InputError("The file is not a Jupyter notebook, or is damaged. Save it again from Jupyter.") from None
-    document = Document(path, language="r" if language == "ir" else language.rstrip("23"))
-    for number, (kind, lines) in enumerate(cells, 1):
-        if kind == "code":
-            document.add_chunk(lines, number)
+    document.language = next((name for name, pattern in _KERNELS.items() if re.search(pattern, language)), language)
+    for number, (kind, lines, tags) in enumerate(cells, 1):
+        if kind == "code" and "skip-execution" not in tags:
+            document.add_chunk(lines, number, may_fail="raises-exception" in tags)
         elif kind == "markdown":
-            document.mark_prose(document.add(lines, path, number), len(document.lines))
+            document.mark_prose(document.add(lines, document.path, number), len(document.lines))
     if sum(len(line) for chunk in document.chunks for line in chunk.lines) > LARGEST_SCRIPT:
         raise InputError(f"The notebook has more than {LARGEST_SCRIPT / 1e6:g} MB of code. Move its data to a file.")
     return document

@@ -7,8 +7,10 @@ from functools import cached_property
 from typing import Any
 
 from eslparity.check.key.answers import Answer, Graded
+from eslparity.check.places import name_of
 from eslparity.check.report import ScriptResult, ScriptsReport
-from eslparity.check.students import students_of
+from eslparity.check.roster.authors import Author
+from eslparity.check.roster.reading import Roster
 from eslparity.report import Finding
 
 BEST_FIRST = ("matches", "other-draw", "differs", "missing")
@@ -17,12 +19,22 @@ _WORST_FIRST = ("mistake", "mismatch", "error", "nothing checked", "ok")
 
 @dataclass(frozen=True)
 class Student:
-    name: str
+    author: Author
     scripts: tuple[ScriptResult, ...]
+    """Empty if the run was interrupted before their turn."""
+
+    @property
+    def name(self) -> str:
+        """With the id, where there is one."""
+        return self.author.name + f" ({self.author.id})" * (self.author.id not in ("", self.author.name))
+
+    @property
+    def is_complete(self) -> bool:
+        return len(self.scripts) == len(self.author.files) and not any(each.was_interrupted for each in self.scripts)
 
     @cached_property
     def answers(self) -> list[tuple[Graded, ScriptResult]]:
-        """For each answer of the key, the script that comes nearest to it."""
+        """For each answer of the key, the script that comes nearest to it. All are parts of one attempt."""
         best: dict[int, tuple[Graded, ScriptResult]] = {}
         every = [(graded, script) for script in self.scripts for graded in script.answers]
         for graded, script in sorted(every, key=lambda pair: BEST_FIRST.index(pair[0].status)):
@@ -63,11 +75,27 @@ class ClassReport(ScriptsReport):
     """The scripts whose turn had not come when the run was interrupted."""
     helpers: tuple[str, ...] = ()
     """The files that ran only as a part of another."""
+    authors: tuple[Author, ...] = ()
+    is_by_kernel: bool = True
+    """Whether the kernel confined the scripts."""
 
     @classmethod
-    def of_class(cls, scripts: Sequence[ScriptResult], **fields: Any) -> "ClassReport":
+    def of_class(cls, scripts: Sequence[ScriptResult], authors: Sequence[Author], **fields: Any) -> "ClassReport":
         plain = ScriptsReport.of(scripts)
-        return replace(cls(plain.r, plain.checks, plain.findings, plain.scripts), **fields)
+        return replace(cls(plain.r, plain.checks, plain.findings, plain.scripts), authors=tuple(authors), **fields)
+
+    @classmethod
+    def of_roster(cls, roster: Roster, results: Sequence[ScriptResult], **fields: Any) -> "ClassReport":
+        """`results` are those of the scripts that were run."""
+        by_file = {each.file: each for each in (*results, *map(ScriptResult.unread, roster.unread))}
+        files = [file for author in roster.authors for file in author.files]
+        return cls.of_class(
+            [by_file[file] for file in files if file in by_file],
+            roster.authors,
+            not_started=tuple(file for file in files if file not in by_file),
+            helpers=tuple(name_of(helper.shown) for helper in roster.helpers),
+            **fields,
+        )
 
     @property
     def ok(self) -> bool:
@@ -76,13 +104,11 @@ class ClassReport(ScriptsReport):
     @cached_property
     def students(self) -> list[Student]:
         results = {script.file: script for script in self.scripts}
-        groups = students_of([*results, *self.not_started])
-        every = (Student(name, tuple(results[f] for f in files if f in results)) for name, files in groups.items())
-        return [student for student in every if student.scripts]
+        return [Student(each, tuple(results[file] for file in each.files if file in results)) for each in self.authors]
 
     @cached_property
     def student_of(self) -> dict[str, Student]:
-        return {script.file: student for student in self.students for script in student.scripts}
+        return {file: student for student in self.students for file in student.author.files}
 
     @property
     def kinds(self) -> list[Kind]:
@@ -109,10 +135,25 @@ class ClassReport(ScriptsReport):
         return sorted({name for script in self.scripts for name in script.missing_packages}, key=str.lower)
 
     def to_dict(self) -> dict[str, Any]:
-        return super().to_dict() | {
+        plain = super().to_dict()
+        for script in plain["scripts"]:
+            author = self.student_of[script["file"]].author
+            script |= {"student": author.name, "id": author.id}
+        return plain | {
             "key": self.key and {"file": self.key, "answers": [asdict(answer) for answer in self.answers]},
             "tally": [{"code": k.code, "severity": k.severity, "scripts": len(k.scripts)} for k in self.kinds],
             "missing_packages": self.missing_packages,
             "helpers": list(self.helpers),
             "not_started": list(self.not_started),
+            "students": [
+                {
+                    "name": each.name,
+                    "id": each.id,
+                    "files": each.files,
+                    "earlier": each.earlier,
+                    "not_run": each.not_run,
+                }
+                for each in self.authors
+            ],
+            "confinement": "kernel" if self.is_by_kernel else "functions",
         }

@@ -1,54 +1,71 @@
-"""Answers what R asks while a script runs: what a path can mean, and where a chunk's code is written."""
+"""Answers what a script's worker asks while it runs: what a path means, and where a chunk's code is written."""
 
 import contextlib
 import os
-import re
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from eslparity.check.document import SUFFIXES, Document
+from eslparity.check.confinement.cell import Cell
+from eslparity.check.document import SUFFIXES, Document, kind_of
 from eslparity.check.knitting import SourceMap
+from eslparity.check.paths import Meaning, Paths
 from eslparity.check.project import at
 from eslparity.check.scratch import ScratchCopy
+from eslparity.decoding import decode
+from eslparity.errors import InputError
 
-_OF_ANOTHER_MACHINE = re.compile(r"[A-Za-z]:|[~/\\]")
+_LARGEST_DECODED = 50e6
 
 
 class Guide:
-    def __init__(self, document: Document, scratch: ScratchCopy) -> None:
-        self.scratch = scratch
-        self.sources = SourceMap(document, scratch)
+    def __init__(self, document: Document, scratch: ScratchCopy, cell: Cell) -> None:
+        self.scratch, self.cell = scratch, cell
+        self._paths = Paths(scratch, cell)
+        self.sources = SourceMap(document, scratch, self._paths)
+        self.encoding = _encoding_of(scratch.project.script)
 
-    def answer(self, question: dict[str, Any]) -> Any:
-        """`question` is a list of texts, as R sent it. Paths come in hexadecimal, since they need not be UTF-8."""
-        names = question["attributes"]["names"]["values"]
-        asked = {name: part["values"] for name, part in zip(names, question["values"], strict=True)}
-        about, path = asked["about"][0], os.fsdecode(bytes.fromhex(asked["path"][0]))
+    def answer(self, question: Mapping[str, Any]) -> Any:
+        """`question` holds lists of texts. Paths come in hexadecimal, since they need not be UTF-8."""
+        if "attributes" in question:
+            names = question["attributes"]["names"]["values"]
+            question = {name: part["values"] for name, part in zip(names, question["values"], strict=True)}
+        about = question["about"][0]
+        path, working = (os.fsdecode(bytes.fromhex(question[name][0])) for name in ("path", "working"))
         if about in ("chunk", "inline", "prose"):
-            first, last = map(int, asked["lines"])
-            return self.sources.place(about, asked["text"], Path(path), first, last)
+            first, last = map(int, question["lines"])
+            return self.sources.place(about, question["text"], at(Path(working), path), first, last)
+        if about == "encoding":
+            return self._encoding_for(at(Path(working), path))
+        meant = Meaning()
         with contextlib.suppress(OSError, ValueError):  # what cannot be a path means nothing
-            meant = self._meanings(about, path, Path(os.fsdecode(bytes.fromhex(asked["working"][0]))))
-            shown = [os.path.relpath(self.scratch.real(each), self.scratch.project.home) for each in meant]
-            return {"paths": [os.fsencode(each) for each in meant], "shown": [_legible(each) for each in shown]}
-        return {"paths": [], "shown": []}
+            meant = self._paths.meaning(about, path, Path(working))
+        self.sources.read_by_script += [self.scratch.real(each) for each in meant.paths if kind_of(each) in SUFFIXES]
+        return {
+            "paths": [os.fsencode(each) for each in meant.paths],
+            "shown": [self._shown(each) for each in meant.paths],
+            "is_another": meant.is_another,
+            "refusal": meant.refusal,
+        }
 
-    def _meanings(self, about: str, path: str, working: Path) -> list[Path]:
-        scratch = self.scratch
-        if about == "enter":
-            return [scratch.enter(Path(path))]
-        if about == "write":
-            if _OF_ANOTHER_MACHINE.match(path.removeprefix(f"{scratch.top}/")):
-                return [working / re.split(r"[/\\]", path)[-1]]
-            target = at(working, path)
-            if not target.is_relative_to(scratch.top):
-                return []
-            target.parent.mkdir(parents=True, exist_ok=True)  # git and zip files drop an empty folder
-            return [target]
-        meant = scratch.meanings(path, working, folder=about == "folder")
-        self.sources.read_by_script += [scratch.real(each) for each in meant if each.suffix.lower() in SUFFIXES]
-        return [scratch.enter(each) for each in meant] if about == "folder" else meant
+    def _encoding_for(self, copy: Path) -> str:
+        """R takes every file for UTF-8. Its author's R read code as it was saved, and data in the script's encoding."""
+        is_submitted = copy.is_relative_to(self.scratch.top) and self.scratch.real(copy) in self.scratch.copied
+        encoding = _encoding_of(copy) if is_submitted else None
+        return encoding if encoding and (kind_of(copy) in SUFFIXES or encoding == self.encoding) else "native.enc"
+
+    def _shown(self, path: Path) -> str:
+        real, home = self.scratch.real(path), self.scratch.project.home
+        if path.is_relative_to(self.scratch.top) and real.is_relative_to(home.parent):
+            shown = os.path.relpath(real, home)
+        else:
+            shown = real.name
+        return os.fsencode(shown).decode(errors="replace")
 
 
-def _legible(name: str) -> str:
-    return os.fsencode(name).decode(errors="replace")
+def _encoding_of(path: Path) -> str | None:
+    """None for UTF-8, and for what is no text."""
+    with contextlib.suppress(InputError, OSError):
+        if path.is_file() and path.stat().st_size <= _LARGEST_DECODED and (encoding := decode(path)[1]) != "UTF-8":
+            return encoding
+    return None

@@ -30,6 +30,7 @@ from eslparity.check.trace.steps import Step
 from eslparity.report import Finding
 
 _SILENCER = re.compile(r"#.*\beslparity:\s*ignore\b(.*)")
+_SILENCING = re.compile(r"(#+[ \t]*)?\beslparity:\s*ignore\b.*")
 _GRAVITY = ("mistake", "error", "note")
 _LONGEST_SOURCE = 300
 
@@ -39,9 +40,11 @@ def judge(transcript: Transcript, skip_recomputing: str = "") -> ScriptResult:
     return judge_evidence(evidence_of(transcript), transcript, skip_recomputing)
 
 
-def evidence_of(transcript: Transcript) -> Evidence:
+def evidence_of(transcript: Transcript, *, is_graded: bool = False) -> Evidence:
+    """A student who is graded cannot silence a finding, so such a comment is not read at all."""
     document = transcript.document
-    trace = read_trace(document.lines, transcript.events, transcript.outputs)
+    lines = [_SILENCING.sub("", line) for line in document.lines] if is_graded else document.lines
+    trace = read_trace(lines, transcript.events, transcript.outputs)
     steps = trace.steps if document.language == "r" else port_steps(trace)
     return Evidence(trace.lines, trace.events, steps, document.prose, document.code, document.language)
 

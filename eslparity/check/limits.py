@@ -1,7 +1,6 @@
 """What one script may use. The command line shows these defaults, so nothing heavy is imported here."""
 
 from dataclasses import dataclass
-from pathlib import Path
 
 FIRST_CALLS = 20
 """Calls examined at each call site. After them, every call whose number is a power of two."""
@@ -23,8 +22,6 @@ class Settings:
     scratch_megabytes: float = 200.0
     sample_kind: str = "rejection"
     blas_threads: int = 1
-    folders: tuple[Path, ...] = ()
-    """Those that the command line names."""
     attach: tuple[str, ...] = ()
     """Packages that are attached before the script starts."""
     pages: bool = False

@@ -19,7 +19,11 @@ _LISTED = re.compile(r"\bp_load\s*\(([^()]*)\)")
 _VECTOR = re.compile(rf"""(?:([\w.]+)\s*(?:<-|=)\s*)?\bc\(((?:\s*["']{_NAME}["']\s*,?)+)\s*\)(?=(.*))""")
 _BY_NAME = re.compile(r"character\.only|\b(library|require)\s*[,)]|\binstall\.packages\b")
 _COMMENT = re.compile(r"""^((?:[^#"'\n]|"[^"\n]*"|'[^'\n]*')*+)#.*""", re.MULTILINE)
-_R_IN_DOCUMENT = re.compile(r"^[ \t>]*```+\s*\{[rR]\b[^\n]*\n(.*?)^[ \t>]*```|`\{?r\}? ([^`]+)`", re.M | re.S)
+_R_IN_DOCUMENT = re.compile(
+    r"^[ \t>]*```+\s*\{[rR]\b[^\n]*\n(.*?)^[ \t>]*```|`\{?r\}? ([^`]+)`"
+    r"|^[ \t]*<<[^\n]*>>=[^\n]*\n(.*?)^[ \t]*@",
+    re.M | re.S,
+)
 _ONLY_INSTALL = {"remotes", "devtools", "BiocManager", "pak", "rstudioapi", "base"}
 """What a script does with these is skipped."""
 

@@ -4,10 +4,11 @@ import re
 from dataclasses import dataclass, field, replace
 
 from eslparity.check import packages
+from eslparity.check.confinement.refusals import as_flag, kernel_refusals, refused_in
 from eslparity.check.flags import Flag, count
 from eslparity.check.trace import Trace
 from eslparity.check.trace.events import Event
-from eslparity.check.trace.statements import AbsentPackage, Download, Failure, Statement, Unreadable
+from eslparity.check.trace.statements import AbsentPackage, Download, Failure, Refusal, Statement, Unreadable
 from eslparity.r.home import install_line
 
 _QUOTED = r"""['"‘“]([^'"’”]+)['"’”]"""  # noqa: RUF001
@@ -29,6 +30,8 @@ _SHOWN_LINES = 8
 class _Cause:
     flag: Flag
     knock_ons: list[int] = field(default_factory=list)
+    has_stopped: bool = False
+    """Of a refusal: whether a statement has failed at it."""
 
 
 class Problems:
@@ -45,11 +48,12 @@ class Problems:
         self._unattached: dict[str, _Cause] = {}
         self._lost_plot: _Cause | None = None
         self._downloads: dict[str, _Cause] = {}
+        self._refusals: dict[str, _Cause] = {}
         self.doubtful: set[int] = set()
         """The statements that ran on values which an earlier failure left stale."""
         happened: dict[int, list[Event]] = {}
         for event in trace.events:
-            happened.setdefault(event.statement, []).append(event)
+            happened.setdefault(max(event.statement, 0), []).append(event)  # knitr may read a file before the first
         for statement in trace.all(Statement):
             self._follow(statement, happened.get(statement.statement, []))
 
@@ -61,8 +65,10 @@ class Problems:
         inherited = next((self._broken[name] for name in statement.uses if name in self._broken), None)
         if inherited:
             self.doubtful.add(statement.statement)
-        for event in happened:
-            if isinstance(event, Download):
+        for event in [*kernel_refusals(statement, happened), *happened]:
+            if isinstance(event, Refusal):
+                self._refusals[event.path] = self._refusals.get(event.path) or self._add(as_flag(event))
+            elif isinstance(event, Download):
                 self._downloads[event.file] = self._add(_download(event))
             elif isinstance(event, AbsentPackage):
                 warned = Failure(line=event.line, statement=event.statement, message=event.message)
@@ -82,7 +88,14 @@ class Problems:
 
     def _fail(self, statement: Statement, failure: Failure, inherited: _Cause | None) -> _Cause:
         cause = self._earlier_cause(failure, inherited)
-        if cause:
+        if refused := refused_in(failure, self._refusals):
+            cause = self._refusals[refused]
+            if cause.has_stopped:
+                cause.knock_ons.append(failure.line or 0)
+            else:  # until now the script had carried on by itself
+                cause.flag = replace(cause.flag, at=failure, severity="note" if statement.may_fail else "error")
+                cause.has_stopped = True
+        elif cause:
             cause.knock_ons.append(failure.line or 0)
         else:
             flag = _describe(failure) if self._trace.language == "r" else _of_python(failure)

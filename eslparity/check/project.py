@@ -1,7 +1,7 @@
 """Which files around a script are its author's, and from which folder the author ran it.
 
-Nothing marks where one student's folder ends, so a folder counts as someone else's when it holds a script
-that this one does not mention.
+Where the roster knows no folder to be the author's, a folder counts as someone else's when it holds a script that
+this one does not mention.
 """
 
 import contextlib
@@ -9,15 +9,18 @@ import itertools
 import os
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from eslparity.check.document import SUFFIXES, read_lines
+from eslparity.check.confinement.access import OPEN, Access
+from eslparity.check.document import SUFFIXES, kind_of, read_lines
 from eslparity.errors import InputError
 from eslparity.r.process import FOLDER_PREFIX
 
 MOST_SEARCHED = 50_000
+QUARTO_FILES = ("_quarto.yml", "_quarto.yaml")
 _MOST_LEVELS = 4
 _NOT_HOMEWORK = ("renv", "packrat", "__MACOSX", "node_modules")
 _DATA_FOLDER = re.compile(r"(raw.?)?data.*|inputs?", re.IGNORECASE)
@@ -26,21 +29,53 @@ _QUOTED = re.compile(
 )
 
 
-def is_script(path: Path, suffixes: Sequence[str] = SUFFIXES) -> bool:
+@dataclass(frozen=True)
+class Grounds:
+    """What the roster knows of where a script lies."""
+
+    tops: tuple[Path, ...] = ()
+    """The folders that were named or unpacked. Any of them may be a whole class."""
+    folder: Path | None = None
+    """That which holds its author's files and nobody else's."""
+    commons: tuple[Path, ...] = ()
+    """The folders of the class that lie above the author's files."""
+    names: Mapping[Path, Path] = field(default_factory=dict)
+    """What reports call the author's files."""
+    access: Access = OPEN
+
+
+@dataclass(frozen=True)
+class Script:
+    path: Path
+    """Where it is run from."""
+    shown: Path
+    """What reports call it."""
+    grounds: Grounds = field(default_factory=Grounds)
+
+    @classmethod
+    def at(cls, path: Path, access: Access = OPEN) -> "Script":
+        return cls(path, path, Grounds(access=access))
+
+
+Shelf = list[tuple[Path, list[str]]]
+"""Folders, each with its files' names."""
+
+
+def is_script(path: Path) -> bool:
     # macOS leaves a binary `._name` beside each file that it zips.
-    return path.suffix.lower() in suffixes and not path.name.startswith("._") and path.is_file()
+    return kind_of(path) in SUFFIXES and not path.name.startswith("._") and path.is_file()
 
 
-def walk(folder: Path) -> Iterator[tuple[Path, list[str]]]:
+def walk(folder: Path, access: Access = OPEN) -> Iterator[tuple[Path, list[str]]]:
     """Each folder with its files' names, but no hidden folder or package library. A link is entered once."""
     entered = set()
     for parent, folders, names in os.walk(folder, followlinks=True):
         real = Path(parent).resolve()
-        if real in entered:
+        if real in entered or not access.may_read(real):
             folders.clear()
             continue
         entered.add(real)
-        folders[:] = sorted(filter(_is_homework_folder, folders))
+        folders[:] = sorted(filter(is_homework_folder, folders))
         yield Path(parent), names
 
 
@@ -48,7 +83,7 @@ def files_under(folder: Path) -> Iterator[Path]:
     return (parent / name for parent, names in walk(folder) for name in names)
 
 
-def _is_homework_folder(name: str) -> bool:
+def is_homework_folder(name: str) -> bool:
     return not name.startswith((".", FOLDER_PREFIX)) and name not in _NOT_HOMEWORK
 
 
@@ -68,14 +103,14 @@ def parts_of(text: str) -> list[str]:
 
 
 class Project:
-    def __init__(self, script: Path, lines: Sequence[str], named_folders: Sequence[Path] = ()) -> None:
-        """`named_folders` are those of the command line: any of them may be a whole class."""
-        self._given = script
+    def __init__(self, script: Path, lines: Sequence[str], grounds: Grounds | None = None) -> None:
+        self._grounds = grounds or Grounds()
+        self.access = self._grounds.access
         self.folder = script.parent.resolve()
         self.script = self.folder / script.name
         levels = [self.folder, *self.folder.parents][: _MOST_LEVELS + 1]
         levels = [self.folder, *itertools.takewhile(lambda level: level != Path.home(), levels[1:])]
-        holding = [folder for folder in map(Path.resolve, named_folders) if self.folder.is_relative_to(folder)]
+        holding = [folder for folder in self._grounds.tops if self.folder.is_relative_to(folder)]
         self._named = min(holding, key=lambda folder: len(folder.parts), default=None)
         self.root = next((level for level in levels if markers_in(level)), None)
         """Where RStudio and here::here take the project to start."""
@@ -90,10 +125,12 @@ class Project:
     @cached_property
     def home(self) -> Path:
         """The highest folder that is the author's alone, or else the script's."""
+        if (known := self._grounds.folder) and self.access.fence:
+            return known
         if self.root and self._is_within_class(self.root) and markers_in(self.root) != [".git"]:
             return self.root
-        home = self.folder
-        for level in self._levels[1:]:
+        home = known if known and self.folder.is_relative_to(known) else self.folder
+        for level in (each for each in self._levels if each in home.parents):
             marked = level == self.root and markers_in(level) != [".git"]
             if not (marked or self._is_within_class(level)) or any(map(self._is_anothers, self._branches(level))):
                 return home
@@ -108,15 +145,15 @@ class Project:
         in_rstudio = self.root and any(name.lower().endswith(".rproj") for name in markers_in(self.root))
         choices = [self.folder, *(level for level in self._levels if level.is_relative_to(self.home))]
         if self.root and in_rstudio:
-            choices.insert(0 if self.root == self.home else len(choices), self.root)
+            choices.insert(0 if self.root.is_relative_to(self.home) else len(choices), self.root)
         relative = [text for text in self.texts if text.strip("./ ") and not text.startswith("/")]
         return max(choices, key=lambda folder: sum(os.path.lexists(at(folder, text)) for text in relative))
 
     @cached_property
-    def own(self) -> list[tuple[Path, list[str]]]:
-        """The author's folders, each with its files' names."""
-        if self._is_within_class(self.home):
-            return _bounded(walk(self.home))
+    def own(self) -> Shelf:
+        """The author's folders."""
+        if self._is_within_class(self.home) or self.home == self._grounds.folder:
+            return self._shelf(walk(self.home, self.access))
         branches = self._branches(self.home)
         kept = [branch for branch in branches if not self._is_anothers(branch)]
         if len(kept) < len(branches):  # a folder with no script in it may then be a student's too
@@ -125,29 +162,51 @@ class Project:
         loose = [path for path in _entries(self.home) if not path.is_dir()]
         others = {path.stem for path in loose if self._is_others_script(path)} - {self.script.stem}
         names = [path.name for path in loose if path.stem not in others or parts_of(path.name)[-1] in self._words]
-        return _bounded(itertools.chain([(self.home, names)], *map(walk, kept)))
+        return self._shelf(itertools.chain([(self.home, names)], *(walk(each, self.access) for each in kept)))
 
     @cached_property
-    def shared(self) -> list[tuple[Path, list[str]]]:
+    def shared(self) -> Shelf:
         """What lies above the author's folder and is no other student's, such as the data of the whole class."""
-        found: list[tuple[Path, list[str]]] = []
-        for level in self._levels:
+        found: Shelf = []
+        for level in dict.fromkeys([*self._levels, *self._grounds.commons]):
             if not level.is_relative_to(self.home):
                 names = [path.name for path in _entries(level) if path.is_file() and not self._is_others_script(path)]
-                found.append((level, names))
+                found += self._shelf([(level, names)])
                 for branch in filter(self._is_meant, self._branches(level)):
-                    found += [] if self._is_anothers(branch) else _bounded(walk(branch))
+                    found += [] if self._is_anothers(branch) else self._shelf(walk(branch, self.access))
         return found
 
-    def as_named(self, path: Path) -> Path:
-        """Another file, spelt as the command line would have led to it."""
-        return at(self._given.parent, os.path.relpath(path, self.folder))
+    @cached_property
+    def allowed(self) -> Shelf:
+        """What --allow adds."""
+        each = (
+            walk(path, self.access) if path.is_dir() else [(path.parent, [path.name])] for path in self.access.allowed
+        )
+        return self._shelf(itertools.chain.from_iterable(each))
+
+    def as_named(self, path: Path, shown: Path) -> Path:
+        """Another file, spelt as the command line would have led to it. `shown` is the script's own name."""
+        return self._grounds.names.get(path) or at(shown.parent, os.path.relpath(path, self.folder))
+
+    @staticmethod
+    def is_called(actual: str, name: str) -> bool:
+        """`name` is one of `parts_of`."""
+        return "".join(parts_of(actual)) in (name, *[f"{name}.txt"] * name.endswith(SUFFIXES))
+
+    def _shelf(self, folders: Iterable[tuple[Path, list[str]]]) -> Shelf:
+        kept, left = [], MOST_SEARCHED
+        for folder, names in folders:
+            kept.append((folder, [name for name in names[:left] if self.access.may_read(folder / name)]))
+            left -= len(names) + 1
+            if left <= 0:
+                break
+        return kept
 
     def _with_those_of_helpers(self, texts: set[str]) -> set[str]:
         waiting = sorted(texts)
         for text in waiting:
             for path in (at(level, text) for level in self._levels if text.lower().endswith(SUFFIXES)):
-                if path not in (self.script, *self.helpers) and is_script(path):
+                if path not in (self.script, *self.helpers) and is_script(path) and self.access.may_read(path):
                     self.helpers.append(path)
                     with contextlib.suppress(InputError, OSError):
                         waiting += sorted(texts_in(read_lines(path)).difference(waiting))
@@ -158,7 +217,7 @@ class Project:
 
     def _branches(self, level: Path) -> list[Path]:
         """The folders in it, but for the one that leads to the script."""
-        folders = (path for path in _entries(level) if _is_homework_folder(path.name) and path.is_dir())
+        folders = (path for path in _entries(level) if is_homework_folder(path.name) and path.is_dir())
         return [folder for folder in folders if not self.folder.is_relative_to(folder)]
 
     def _is_meant(self, folder: Path) -> bool:
@@ -169,12 +228,12 @@ class Project:
         return any(script.name == self.script.name or self._is_others_script(script) for script in scripts)
 
     def _is_others_script(self, path: Path) -> bool:
-        return path.suffix.lower() in SUFFIXES and parts_of(path.name)[-1] not in self._words
+        return kind_of(path) in SUFFIXES and parts_of(path.name)[-1].removesuffix(".txt") not in self._words
 
 
 def markers_in(folder: Path) -> list[str]:
     names = (path.name for path in _entries(folder))
-    return [name for name in names if name in (".here", ".git", "_quarto.yml") or name.lower().endswith(".rproj")]
+    return [name for name in names if name in (".here", ".git", *QUARTO_FILES) or name.lower().endswith(".rproj")]
 
 
 def _entries(folder: Path) -> list[Path]:
@@ -182,13 +241,3 @@ def _entries(folder: Path) -> list[Path]:
         return sorted(folder.iterdir())
     except OSError:
         return []
-
-
-def _bounded(folders: Iterable[tuple[Path, list[str]]]) -> list[tuple[Path, list[str]]]:
-    kept, left = [], MOST_SEARCHED
-    for folder, names in folders:
-        kept.append((folder, names[:left]))
-        left -= len(names) + 1
-        if left <= 0:
-            break
-    return kept

@@ -68,6 +68,19 @@ class ScriptResult:
         cause = f"The script ran, but eslparity could not judge it, as {reason}. That is no fault of the script's."
         return cls(file, (), (Finding("not-checked", "error", file, None, cause),), 0, False, output, r_version)
 
+    @classmethod
+    def unread(cls, reason: Finding) -> "ScriptResult":
+        """Of work that cannot be run."""
+        return cls(reason.file, (), (reason,), 0, False, "", None)
+
+    @property
+    def was_interrupted(self) -> bool:
+        return any(finding.code == "interrupted" for finding in self.findings)
+
+    @property
+    def has_nothing_to_run(self) -> bool:
+        return any(finding.code == "nothing-to-run" for finding in self.findings)
+
     @property
     def doubts_sampler(self) -> bool:
         return self.quoted.failing > 0

@@ -1,22 +1,19 @@
 """A copy of what a script needs, so that what it writes changes nothing of the user's.
 
-The copy mirrors the whole path of each file, so `..` and `setwd` lead to more of the copy, never out of it.
+The copy mirrors the whole path of each file, so `..` and `setwd` lead to more of the copy, never out of it. Nothing
+gets into it that the script may not read.
 """
 
 import contextlib
 import itertools
-import re
 import shutil
 from collections.abc import Iterable
 from pathlib import Path
 
-from eslparity.check.project import MOST_SEARCHED, Project, at, markers_in, parts_of, walk
+from eslparity.check.project import MOST_SEARCHED, Project, Shelf, at, markers_in, parts_of, walk
 from eslparity.errors import InputError
 
 MOST_FILES = 2_000
-
-_RENAMED = re.compile(r"([^_]+_(?:late_)?\d+_)\d+_(.+)")
-"""As Canvas names the files of a download: student_id_number_name."""
 
 
 class ScratchCopy:
@@ -24,7 +21,7 @@ class ScratchCopy:
         self.project = project
         self.top = folder
         self._room = limit_bytes
-        self._copied: set[Path] = set()
+        self.copied: set[Path] = set()
         own = _sizes(project.own)
         self.whole = len(own) <= MOST_FILES and sum(own.values()) <= limit_bytes
         """From a larger folder come only the files that the script names."""
@@ -38,13 +35,14 @@ class ScratchCopy:
         for each in (project.folder, project.working_folder):
             self.mirror(each).mkdir(parents=True, exist_ok=True)
         for path in filter(Path.is_file, named):
-            self._bring(path)
+            self.bring(path)
         if self.whole:
             self._bring_folders(project.own)
         for path in filter(Path.is_dir, named):
-            self._bring_folders(walk(path))
-        for name in markers_in(project.root) if project.root else ():
-            self._bring(project.root / name)  # type: ignore[operator]
+            self._bring_folders(walk(path, project.access))
+        for marker in (project.root / name for name in markers_in(project.root)) if project.root else ():
+            if not self.bring(marker) and not self.mirror(marker).exists():
+                self.mirror(marker).touch()  # here::here looks only for its name
 
     def mirror(self, real: Path) -> Path:
         return self.top / real.relative_to(real.anchor)
@@ -52,22 +50,20 @@ class ScratchCopy:
     def real(self, path: Path) -> Path:
         return Path("/", path.relative_to(self.top)) if path.is_relative_to(self.top) else path
 
-    def meanings(self, wanted: str, working: Path, *, folder: bool = False) -> list[Path]:
-        """What a path that leads nowhere can mean, copied if need be. The longest common ending decides."""
-        parts = parts_of(wanted)
-        literal = at(working, wanted)
-        if literal.is_relative_to(self.top) and self._bring(self.real(literal)):
-            return [literal]
-        written = [(self.real(parent), names) for parent, names in walk(self.mirror(self.project.home))]
-        made = [(parent, [n for n in names if parent / n not in self._copied]) for parent, names in written]
-        for shelf in (self.project.own + made * (not folder), self.project.shared) if parts else ():
-            paths = {parent for parent, _ in shelf} if folder else {p / n for p, names in shelf for n in names}
-            same = sorted(path for path in paths if self._is_called(path, parts[-1]))
-            same = [path for path in same if self._bring(path) or self.mirror(path).exists()]
-            endings = {path: _common_ending(parts[:-1], parts_of(str(path.parent))) for path in same}
-            if same:
-                return [self.mirror(path) for path in same if endings[path] == max(endings.values())]
-        return []
+    def namesakes(self, wanted: str, shelf: Shelf, *, folder: bool = False) -> list[Path]:
+        """The copies of those on the shelf that a path can mean. The longest common ending decides."""
+        if not (parts := parts_of(wanted)):
+            return []
+        paths = {parent for parent, _ in shelf} if folder else {p / n for p, names in shelf for n in names}
+        same = sorted(path for path in paths if self.project.is_called(path.name, parts[-1]))
+        same = [path for path in same if self.bring(path) or self.mirror(path).exists()]
+        endings = {path: _common_ending(parts[:-1], parts_of(str(path.parent))) for path in same}
+        return [self.mirror(path) for path in same if endings[path] == max(endings.values())]
+
+    def made(self) -> Shelf:
+        """The files that the script has written."""
+        written = ((self.real(parent), names) for parent, names in walk(self.top))
+        return [(parent, [name for name in names if parent / name not in self.copied]) for parent, names in written]
 
     def enter(self, folder: Path) -> Path:
         """The copy of a folder that exists, with the files that lie directly in it if there is room."""
@@ -76,15 +72,10 @@ class ScratchCopy:
         if not real.is_relative_to(self.project.home):
             for text in self.project.texts:
                 if not text.startswith("/") and at(real, text).is_file():
-                    self._bring(at(real, text))
+                    self.bring(at(real, text))
             if not self.project.folder.is_relative_to(real):
-                self._bring_folders(itertools.islice(walk(real), 1))
+                self._bring_folders(itertools.islice(walk(real, self.project.access), 1))
         return self.mirror(real)
-
-    def _is_called(self, path: Path, name: str) -> bool:
-        actual = "".join(parts_of(path.name))
-        ours, theirs = _RENAMED.fullmatch(self.project.script.name.casefold()), _RENAMED.fullmatch(actual)
-        return actual == name or bool(ours and theirs and theirs.groups() == (ours[1], name))
 
     def _named(self, own: Iterable[Path]) -> set[Path]:
         project = self.project
@@ -95,22 +86,23 @@ class ScratchCopy:
         named = {
             path for path in paths if path.is_file() or (path.is_dir() and not project.folder.is_relative_to(path))
         }
+        named = set(filter(project.access.may_read, named))
         return (
             named if self.whole else named | {path for path in own if "." in path.name and path.name in project.texts}
         )
 
     def _bring_folders(self, folders: Iterable[tuple[Path, list[str]]]) -> None:
         listed = list(itertools.islice(folders, MOST_FILES))
-        sizes = {path: size for path, size in _sizes(listed).items() if path not in self._copied}
+        sizes = {path: size for path, size in _sizes(listed).items() if path not in self.copied}
         for folder, _ in listed:
-            self._bring(folder)  # an empty one may be waiting for the script's figures
+            self.bring(folder)  # an empty one may be waiting for the script's figures
         if len(sizes) <= MOST_FILES and sum(sizes.values()) <= self._room:
             for path in sizes:
-                self._bring(path)
+                self.bring(path)
 
-    def _bring(self, real: Path) -> bool:
+    def bring(self, real: Path) -> bool:
         """Each is copied only once: the script may since have changed or removed it."""
-        if real in self._copied or self.mirror(real).exists():
+        if real in self.copied or self.mirror(real).exists() or not self.project.access.may_read(real):
             return False
         with contextlib.suppress(OSError):  # the script could not read it either
             if real.is_dir():
@@ -121,8 +113,8 @@ class ScratchCopy:
                 self._room -= real.stat().st_size
             else:
                 return False
-            self._copied.add(real)
-        return real in self._copied
+            self.copied.add(real)
+        return real in self.copied
 
 
 def _sizes(folders: Iterable[tuple[Path, list[str]]]) -> dict[Path, int]:

@@ -22,7 +22,10 @@ def stand_in_notes(trace: Trace) -> Iterator[Flag]:
         cause, fix = _STAND_INS[event.code]
         yield Flag(event.code, "note", event, cause.format(event.what), fix=fix)
     for path in trace.all(Redirection):
-        cause = f"{path.wanted} is not here, and was taken to mean {path.meant}."
+        if path.is_written:
+            cause = f"A script writes only in a copy of its folder, so {path.wanted} was taken to mean a file there."
+        else:
+            cause = f"{path.wanted} was taken to mean {path.meant}."
         yield Flag("path-resolved", "note", path, cause, fix="Use a relative path, in the file's own letter case.")
     for leaving in trace.all(Quit):
         if leaving.status:

@@ -7,7 +7,6 @@ import signal
 import sys
 import threading
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -15,7 +14,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from eslparity.check.limits import Settings
-from eslparity.cli.output import AsJson, HtmlFile, finish, require_outputs, write_page, write_table
+from eslparity.cli.feedback import Page, pages_for
+from eslparity.cli.output import AsJson, HtmlFile, finish, is_report, require_outputs, write_page, write_table
 from eslparity.errors import EslparityError, InputError
 
 if TYPE_CHECKING:
@@ -31,7 +31,8 @@ class SampleKind(StrEnum):
 
 def check(
     paths: Annotated[
-        list[Path], typer.Argument(metavar="PATH...", help=".R, .Rmd, .qmd and .ipynb files, or folders of them.")
+        list[Path],
+        typer.Argument(metavar="PATH...", help=".R, .Rmd, .qmd, .Rnw and .ipynb files, or folders or zip files."),
     ],
     key: Annotated[
         Path | None, typer.Option(metavar="FILE", help="The solution. What it prints are the answers to look for.")
@@ -42,6 +43,10 @@ def check(
     attach: Annotated[
         str, typer.Option(metavar="PKG,PKG", show_default=False, help="Packages that the authors loaded by hand.")
     ] = "",
+    allow: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="PATH", help="A file or folder that the students' scripts may read. It can be repeated."),
+    ] = None,
     timeout: Annotated[float, typer.Option(metavar="S", help="Seconds for each script.")] = Settings.seconds,
     memory: Annotated[float, typer.Option(metavar="GB", help="Memory for each script.")] = Settings.gigabytes,
     scratch: Annotated[
@@ -64,59 +69,59 @@ def check(
 ) -> None:
     """Run R scripts, recompute their models in Python, and report the mistakes that R accepts in silence.
 
-    Each script runs in a scratch copy of its folder, so yours is unchanged unless the script writes there by
-    an absolute path. This is not a security sandbox: a script can do whatever you can.
+    Each script runs in a scratch copy of its folder, and may write only there. With a key, feedback or more than
+    one student, it may also read nothing else of yours. This is not a security sandbox: the network stays open.
     """
-    from eslparity.check.batch import check_scripts
-    from eslparity.check.places import name_of
-    from eslparity.check.students import students_of
-    from eslparity.check.submissions import find_scripts
+    from eslparity.check.batch import check_roster
+    from eslparity.check.roster.reading import read_roster
     from eslparity.cli.packages import get_packages
 
     _require_at_least("--timeout", timeout, 0.1)
     _require_at_least("--memory", memory, _LEAST_GIGABYTES)
     _require_at_least("--scratch", scratch, 0)
-    scripts, helpers = find_scripts(paths, key)
-    students = students_of([name_of(script) for script in scripts])
-    require_outputs(html=html, csv=csv, feedback=feedback, pages=[f"{name}.html" for name in students])
     attached = tuple(attach.replace(",", " ").split())
-    get_packages([*scripts, *helpers, *filter(None, [key])], attached, install=install)
     settings = Settings(
-        timeout,
-        memory,
-        scratch,
-        sample_kind.value,
-        folders=tuple(path for path in paths if path.is_dir()),
-        attach=attached,
-        pages=bool(html or feedback),
-        confine_judging=True,
+        timeout, memory, scratch, sample_kind.value, attach=attached, pages=bool(html or feedback), confine_judging=True
     )
-    with _interruptible() as cancel:
-        with _progress(len(scripts)) as advance:
-            workers = jobs or min(os.cpu_count() or 1, 4)
-            report = check_scripts(scripts, settings, key=key, jobs=workers, cancel=cancel, on_result=advance)
-        if not report.scripts:
-            raise EslparityError("Interrupted before any script was checked.")
-        is_cut_short = cancel.is_set()
-        try:
-            _report(replace(report, helpers=tuple(map(name_of, helpers))), as_json, html, csv, feedback)
-        except typer.Exit:
-            if is_cut_short:
-                raise EslparityError("Interrupted. The report holds the results so far.") from None
-            raise
+    outputs = [path for path in (html, csv) if path]
+    with read_roster(
+        paths, key, for_feedback=bool(feedback), allowed=allow or (), outputs=outputs, is_report=is_report
+    ) as roster:
+        pages = pages_for(roster.authors, feedback) if feedback else {}
+        require_outputs(html=html, csv=csv, feedback=feedback, pages=[page.path.name for page in pages.values()])
+        scripts = [script.path for script in (*roster.scripts, *roster.helpers)]
+        get_packages([*scripts, *filter(None, [key])], attached, install=install)
+        with _interruptible() as cancel:
+            with _progress(len(roster.scripts)) as advance:
+                workers = jobs or min(os.cpu_count() or 1, 4)
+                report = check_roster(roster, settings, key=key, jobs=workers, cancel=cancel, on_result=advance)
+            if roster.scripts and len(report.not_started) == len(roster.scripts):
+                raise EslparityError("Interrupted before any script was checked.")
+            is_cut_short = cancel.is_set()
+            try:
+                _report(report, as_json, html, csv, pages)
+            except typer.Exit:
+                if is_cut_short:
+                    raise EslparityError("Interrupted. The report holds the results so far.") from None
+                raise
 
 
-def _report(report: "ClassReport", as_json: bool, html: Path | None, csv: Path | None, feedback: Path | None) -> None:
+def _report(report: "ClassReport", as_json: bool, html: Path | None, csv: Path | None, pages: dict[str, Page]) -> None:
     from eslparity.render import check, class_pages, marks
+    from eslparity.render.text import printable
 
-    def write_feedback(folder: Path) -> None:
+    def write_feedback() -> None:
         for student in report.students:
-            write_page(folder / f"{student.name}.html", class_pages.feedback_page(student))
+            page = pages[student.author.label]
+            if student.is_complete or (student.scripts and not page.path.exists()):
+                write_page(page.path, class_pages.feedback_page(student, page.owner))
+                if page.path.stem != student.author.label:
+                    typer.echo(printable(f"The page of {student.name} is {page.path}."), err=True)
 
     def write_others() -> None:
         with contextlib.ExitStack() as each:
-            if feedback:
-                each.callback(write_feedback, feedback)
+            if pages:
+                each.callback(write_feedback)
             if csv:
                 each.callback(write_table, csv, marks.table(report))
 

@@ -4,7 +4,9 @@ import csv
 import io
 import os
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Self
 
@@ -13,6 +15,19 @@ from eslparity.errors import InputError
 _OUR_COLUMNS = {"file", "status", "finished", "mistakes", "mismatches"}
 _OF_A_KEY = re.compile(r"answers_matching|answer_\d+ \(.*\)")
 _TOP_ROWS = 20
+_APART = " (eslparity)"
+"""Ends the name of our column where the teacher has one of that name."""
+
+_NEVER_EMPTY = {*_OUR_COLUMNS, "errors", "notes", "silenced"}
+_CELLS = {
+    r"status": re.compile(r"ok|mistake|mismatch|error|nothing checked|not started"),
+    r"finished": re.compile(r"True|False|true|false|[01]|[^\Wa-z\d]{2,9}"),  # a spreadsheet translates TRUE
+    r"mistakes|errors|mismatches|notes|silenced|answers_matching|(sites|calls|numbers)_\w+": re.compile(r"\d+"),
+    r"\w+_list": re.compile(r"([\w.-]+( \((cell \d+ )?line \w+\))?(; |$))+"),
+    r"answer_\d+ \(.*\)": re.compile(r"matches|differs|other-draw|missing"),
+}
+"""By the names of our columns, all that we write in them."""
+_WHOSE = ("student", "id")
 
 
 @dataclass(frozen=True)
@@ -33,7 +48,9 @@ class Marks:
                 continue
             for at, row in enumerate(rows[:_TOP_ROWS]):
                 if set(row) >= _OUR_COLUMNS:
-                    return cls(rows[:at], row, rows[at + 1 :], separator, encoding)
+                    width = max(map(len, rows[at:]))
+                    header, *body = (_padded(each, width) for each in rows[at:])
+                    return cls(rows[:at], header, body, separator, encoding)
         return None
 
     @classmethod
@@ -46,32 +63,63 @@ class Marks:
             return None
 
     def updated(self, new: "Marks") -> tuple["Marks", int]:
-        """With the new results in our columns, and the number of rows that have none but hold the teacher's cells."""
-        width = max(map(len, [self.header, *self.rows]))
-        header = _padded(self.header, width) + [name for name in new.header if name not in self.header]
+        """With the new results in our columns, and the number of rows that keep their earlier ones."""
+        results = {new._script_of(row): dict(zip(new.header, row, strict=True)) for row in new.rows}
+        header, ours = list(self.header), dict[str, int]()
         # The answers of an earlier key say nothing of the scripts as they are now.
-        stale = [at for at, name in enumerate(header) if _OF_A_KEY.fullmatch(name) and name not in new.header]
-        ours = [header.index(name) for name in new.header] + stale
-        results = {new.script_of(row): _padded(row, len(ours)) for row in new.rows}
+        stale = [name for name in map(_plain, header) if _OF_A_KEY.fullmatch(name) and name not in new.header]
+        for name in (*new.header, *stale):
+            if (at := self._our_column(name, results, max(ours.values(), default=-1))) is not None:
+                ours[name] = at
+            elif name not in stale:
+                ours[name] = len(header)
+                header.append(name + _APART * (name in header))
         rows, kept = [], 0
         for row in (_padded(row, len(header)) for row in self.rows):
-            if result := results.get(self.script_of(row)):
+            result = results.get(self._script_of(row))
+            is_added_to = any(cell for at, cell in enumerate(row) if at not in ours.values())
+            if result and not (_is_cut_short(result) and self._is_result(row)):
                 rows.append(_filled(row, ours, result))
-            elif any(_filled(row, ours, [""] * len(ours))) or not self._is_result(row):
+            elif result or is_added_to or not self._is_result(row):
                 rows.append(row)
                 kept += self._is_result(row)
-        listed = set(map(self.script_of, rows))
-        rows += [_filled([""] * len(header), ours, row) for script, row in results.items() if script not in listed]
-        left = [at for at in range(len(header)) if at not in stale or any(row[at] for row in rows)]
-        header, *rows = ([row[at] for at in left] for row in (header, *rows))
+        listed = set(map(self._script_of, rows))
+        rows += [_filled([""] * len(header), ours, each) for script, each in results.items() if script not in listed]
+        dropped = {ours[name] for name in stale if name in ours and not any(row[ours[name]] for row in rows)}
+        header, *rows = ([cell for at, cell in enumerate(row) if at not in dropped] for row in (header, *rows))
         return Marks(self.above, header, rows, self.separator, self.encoding), kept
 
-    def script_of(self, row: list[str]) -> str:
-        return os.path.normpath(row[self.header.index("file")])
+    def _our_column(self, name: str, results: Mapping[str, Mapping[str, str]], before: int) -> int | None:
+        """A column of our name is the teacher's if it holds what we did not write. `before` is our column before it."""
+        if name == "file":
+            return self._file_column
+        rows = [row for row in self.rows if self._is_result(row)]
+        named = [at for at, each in enumerate(self.header) if _plain(each) == name]
+        fitting = [at for at in named if all(self._may_be_ours(name, row[at], row, results) for row in rows)]
+        return min(fitting, key=lambda at: (self.header[at] == name, at != before + 1, at < before), default=None)
+
+    def _may_be_ours(self, name: str, cell: str, row: list[str], results: Mapping[str, Mapping[str, str]]) -> bool:
+        if name in _WHOSE:  # a spreadsheet drops an id's leading zeros
+            result = results.get(self._script_of(row))
+            return not cell or not result or cell.lstrip("0'") == result[name].lstrip("0'")
+        if name == "notes" and "note_list" in self.header:  # the teacher's may be numbers too
+            return cell == str(len(list(filter(None, row[self.header.index("note_list")].split("; ")))))
+        if not cell:
+            return name not in _NEVER_EMPTY
+        return all(cells.fullmatch(cell) for names, cells in _CELLS.items() if re.fullmatch(names, name))
+
+    @cached_property
+    def _file_column(self) -> int:
+        """We write it just before the status."""
+        named = [at for at, name in enumerate(self.header) if name == "file"]
+        return min(named, key=lambda at: self.header[at + 1 : at + 2] != ["status"])
+
+    def _script_of(self, row: list[str]) -> str:
+        return os.path.normpath(row[self._file_column])
 
     def _is_result(self, row: list[str]) -> bool:
         """As opposed to a row that was typed in, for an absent student or for the sums."""
-        return all(row[self.header.index(name)] for name in _OUR_COLUMNS)
+        return {_plain(name) for name, cell in zip(self.header, row, strict=False) if cell} >= _OUR_COLUMNS
 
     def to_bytes(self) -> bytes:
         text = io.StringIO()
@@ -82,10 +130,18 @@ class Marks:
         return text.getvalue().encode("utf-8-sig")
 
 
+def _plain(name: str) -> str:
+    return name.removesuffix(_APART)
+
+
+def _is_cut_short(result: Mapping[str, str]) -> bool:
+    return result["status"] == "not started" or bool(re.search(r"(^|; )interrupted\b", result.get("error_list", "")))
+
+
 def _padded(row: list[str], width: int) -> list[str]:
     return row + [""] * (width - len(row))
 
 
-def _filled(row: list[str], positions: list[int], cells: list[str]) -> list[str]:
-    given = dict(zip(positions, cells, strict=True))
-    return [given.get(at, cell) for at, cell in enumerate(row)]
+def _filled(row: list[str], ours: Mapping[str, int], result: Mapping[str, str]) -> list[str]:
+    cells = {at: result.get(name, "") for name, at in ours.items()}
+    return [cells.get(at, cell) for at, cell in enumerate(row)]

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 AsJson = Annotated[bool, typer.Option("--json", help="Write the report as JSON to standard output.")]
 HtmlFile = Annotated[Path | None, typer.Option("--html", metavar="FILE", help="Also write a self-contained page.")]
 
-_SCRIPT_SUFFIXES = (".r", ".rmd", ".qmd", ".ipynb", ".py")
+_SCRIPT_SUFFIXES = (".r", ".rmd", ".qmd", ".rnw", ".ipynb", ".py")
 _HEAD_BYTES = 8192
 
 IsOurs = Callable[[Path], bool]
@@ -104,9 +104,23 @@ def _take(taken: dict[str, str], option: str, path: Path | None) -> None:
         raise InputError(f"{first} and {option} both name {path}. Give each its own file.")
 
 
-def _is_page(path: Path) -> bool:
+def is_report(path: Path) -> bool:
+    """Whether it is a page or a table of ours, which holds students' work and is none itself."""
+    with contextlib.suppress(OSError):
+        if path.suffix.lower() in (".html", ".htm") and path.is_file():
+            return _is_page(path)
+        if path.suffix.lower() in (".csv", ".tsv") and path.is_file():
+            return b"mismatches" in head_of(path).replace(b"\0", b"") and _is_table(path)
+    return False
+
+
+def head_of(path: Path) -> bytes:
     with path.open("rb") as file:
-        head = file.read(_HEAD_BYTES)
+        return file.read(_HEAD_BYTES)
+
+
+def _is_page(path: Path) -> bool:
+    head = head_of(path)
     return head.startswith(b"<!doctype html>") and " · eslparity</title>".encode() in head
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import typer
 
-from eslparity.check.document import KNITTED
+from eslparity.check.document import KNITTED, kind_of
 from eslparity.check.packages import packages_named
 from eslparity.errors import EslparityError, InputError, RNotInstalledError
 from eslparity.r.home import find_r, install_line
@@ -24,7 +24,7 @@ def get_packages(scripts: Sequence[Path], attach: Sequence[str], *, install: boo
         _install(sorted({*packages_named(scripts), *attach}))
         r = find_r()
     wanted = {*packages_named(scripts), *attach} if install else set()
-    if r.kind == "private" and any(script.suffix.lower() in KNITTED for script in scripts):
+    if r.kind == "private" and any(kind_of(script) in KNITTED for script in scripts):
         wanted.add("knitr")
     if missing := sorted(wanted and wanted - installed_packages(r)):
         if r.kind == "own":

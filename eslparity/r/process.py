@@ -8,7 +8,7 @@ import signal
 import subprocess
 import tempfile
 import threading
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
 from typing import IO, Any, Literal, Protocol
 
@@ -36,8 +36,22 @@ class Child(Protocol):
     def wait(self) -> int: ...
 
 
+class _Unpickler(pickle.Unpickler):
+    def __init__(self, file: IO[bytes], classes: Collection[str] | None) -> None:
+        super().__init__(file)
+        self._classes = classes
+
+    def find_class(self, module: str, name: str) -> Any:
+        if self._classes is not None and f"{module}.{name}" not in self._classes:
+            raise pickle.UnpicklingError(f"{module}.{name} is no part of a message")
+        return super().find_class(module, name)
+
+
 class Process:
     """A process group that exchanges pickles, and its temporary folder. Closing ends one and removes the other."""
+
+    may_send: Collection[str] | None = None
+    """The classes that its messages may hold, where it runs code that is not ours. A pickle can run any code."""
 
     def __init__(self, command: Callable[[Path], Sequence[str | Path]], environment: Mapping[str, str]) -> None:
         """`command` is given the folder."""
@@ -98,9 +112,9 @@ class Process:
 
     def _listen(self) -> None:
         assert self._process.stdout
-        with self._process.stdout, contextlib.suppress(EOFError, pickle.UnpicklingError):
+        with self._process.stdout, contextlib.suppress(Exception):  # the end of the pipe, or what is no message
             while True:
-                self._messages.put(pickle.load(self._process.stdout))
+                self._messages.put(_Unpickler(self._process.stdout, self.may_send).load())
         self._messages.put(None)
 
     def _drain(self) -> None:
@@ -113,7 +127,9 @@ class Process:
 
 
 class Worker(Process):
-    """One R process."""
+    """One R process. `environment` is all that it gets, and by default the installation's."""
+
+    may_send = ()
 
     def __init__(
         self,
@@ -122,9 +138,11 @@ class Worker(Process):
         environment: Mapping[str, str] | None = None,
     ) -> None:
         self.installation = installation
+        self.folders: list[Path] = []
+        """Those of R, its packages and its Python, once it has started."""
         super().__init__(
             lambda folder: [installation.python, WORKER, job, REFERENCE, folder],
-            {**installation.environment(), **(environment or {})},
+            environment or installation.environment(),
         )
 
     def receive(self, seconds: float, doing: str) -> Any:
@@ -144,7 +162,8 @@ class Worker(Process):
 
     def shake_hands(self) -> dict[str, str]:
         """Wait for R to start. Returns the versions of R, MASS, class, rpy2, BLAS and LAPACK."""
-        versions, missing = self.receive(START_SECONDS, "while starting")
+        versions, missing, folders = self.receive(START_SECONDS, "while starting")
+        self.folders = [Path(each) for each in folders]
         if missing:
             raise self.failure(f"R {versions['R']} started without {missing}")
         return dict(versions)

@@ -36,7 +36,7 @@ class Template:
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,
                 cwd=folder,
-                env={**r.environment(), **environment, "TMPDIR": folder},
+                env={**environment, "TMPDIR": folder},
                 start_new_session=True,
             )
 

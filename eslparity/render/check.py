@@ -23,7 +23,7 @@ _INDENT = "    "
 def show(report: ClassReport, console: Console) -> None:
     for script in report.scripts:
         show_findings(script, console)
-    if len(report.scripts) > 1:
+    if len(report.student_of) > 1:
         _show_scripts(report, console)
     if report.answers:
         _say(console, f"Answers of {report.key}:", "bold")
@@ -64,8 +64,15 @@ def _show_scripts(report: ClassReport, console: Console) -> None:
         matching = sum(graded.status == "matches" for graded in script.answers)
         answers = f"{matching}/{len(report.answers)}".rjust(9) * bool(report.answers)
         status = f"{verdicts.status_of(script):16}", _style(script.status)
-        _row(console, status, f"{numbers}{answers}  {script.file}")
+        _row(console, status, f"{numbers}{answers}  {_whose(script.file, report)}")
+    for file in report.not_started:
+        _row(console, (f"{'not started':{46 + 9 * bool(report.answers)}}", "yellow"), f"  {_whose(file, report)}")
     console.print()
+
+
+def _whose(file: str, report: ClassReport) -> str:
+    student = report.student_of[file]
+    return f"{student.name}: {file}" if student.author.id else file
 
 
 def _show_own_answers(student: Student, console: Console) -> None:

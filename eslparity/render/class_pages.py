@@ -69,10 +69,13 @@ def class_page(report: ClassReport) -> str:
     return _render("check.html", report=report, sheets=sheets)
 
 
-def feedback_page(student: Student) -> str:
-    """It is given the student alone, so it can show nothing of the others, nor of the key."""
+def feedback_page(student: Student, owner: str = "") -> str:
+    """It is given the student alone, so it can show nothing of the others, nor of the key.
+
+    `owner` is how a later run tells whose page it is.
+    """
     folder = os.path.commonpath([Path(script.file).absolute().parent for script in student.scripts])
-    return _render("feedback.html", student=student, sheets=_sheets(student.scripts, folder))
+    return _render("feedback.html", student=student, owner=owner, sheets=_sheets(student.scripts, folder))
 
 
 def _sheets(scripts: Iterable[ScriptResult], folder: str) -> dict[str, Sheet]:

@@ -13,9 +13,17 @@ _FORMULA_STARTS = ("=", "+", "-", "@")
 
 
 def table(report: ClassReport) -> str:
-    rows = [_row(script) | _answers(script, report) for script in report.scripts]
+    """A script whose turn had not come has only its status."""
+    results = {script.file: _row(script) | _answers(script, report) for script in report.scripts}
+    columns = [*next(iter(results.values())), "student", "id"]
+    rows = [
+        results.get(file, {"status": "not started"})
+        | {"file": _as_text(file, "./"), "student": _as_text(author.name, "'"), "id": _as_text(author.id, "'")}
+        for author in report.authors
+        for file in author.files
+    ]
     text = io.StringIO()
-    writer = csv.DictWriter(text, list(rows[0]))
+    writer = csv.DictWriter(text, columns)
     writer.writeheader()
     writer.writerows(rows)
     return text.getvalue()
@@ -25,16 +33,17 @@ def _row(script: ScriptResult) -> dict[str, object]:
     def listed(findings: list[Finding]) -> str:
         return "; ".join(f"{each.code} ({place_of(each)})" if each.line else each.code for each in findings)
 
-    file = printable(script.file)
     return script.summary(
         mistake_list=listed(script.of_severity("mistake")),
         error_list=listed(script.of_severity("error")),
         mismatch_list="; ".join(f"{check.function} ({place_of(check)})" for check in script.mismatches),
         note_list=listed(script.of_severity("note")),
-    ) | {
-        # A spreadsheet would run a name that starts as a formula does.
-        "file": f"./{file}" if file.lstrip().startswith(_FORMULA_STARTS) else file
-    }
+    )
+
+
+def _as_text(text: str, prefix: str) -> str:
+    """A spreadsheet would run a name that starts as a formula does."""
+    return prefix * text.lstrip().startswith(_FORMULA_STARTS) + printable(text)
 
 
 def _answers(script: ScriptResult, report: ClassReport) -> dict[str, object]:

@@ -29,6 +29,8 @@ def verdict(scripts: Sequence[ScriptResult]) -> str:
 
 
 def verdict_for(student: Student) -> str:
+    if all(script.has_nothing_to_run for script in student.scripts):
+        return "You handed in nothing that we can run."
     counts = zip(_totals(student.scripts, "mistakes", "errors"), ("mistake", "error"), strict=True)
     found = " and ".join(count(number, noun) for number, noun in counts if number)
     if not found:
@@ -58,12 +60,23 @@ def about_the_run(report: ClassReport) -> list[str]:
         sentences.append(f"Interrupted before {count(len(report.not_started), 'more script')} could be checked.")
     if report.helpers:
         sentences.append(f"{count(len(report.helpers), 'helper file')} ran only as part of other scripts.")
+    if earlier := sum(len(author.earlier) for author in report.authors):
+        sentences.append(
+            f"Only each student's latest attempt counts, which leaves out {count(earlier, 'earlier file')}."
+        )
+    if not report.is_by_kernel:
+        sentences.append(
+            "This system has no Landlock, so only the file functions of R and Python kept the scripts from your files."
+            " A program that a script starts, or a package's compiled code, could read or change whatever you can."
+        )
     if packages := report.missing_packages:
         sentences.append(f"To get every missing package, run: {install_line(packages)}")
     return sentences
 
 
 def status_of(script: ScriptResult) -> str:
+    if script.has_nothing_to_run:
+        return "nothing to run"
     has_gaps = script.unchecked or script.numbers_that_are("not-followed") or not script.finished
     return "ok, in part" if script.status == "ok" and has_gaps else script.status
 

@@ -24,6 +24,8 @@ equip <- function() {
 
 prepare <- function(request, console) {
   list2env(request$settings, run)
+  enter_cell(request$cell)
+  Sys.setenv(R_LIBS = paste(.libPaths(), collapse = ":")) # a second R would look for them in the script's own home
   run$pid <- Sys.getpid()
   jit <- compiler::enableJIT(0L)
   on.exit(compiler::enableJIT(jit))
@@ -33,7 +35,7 @@ prepare <- function(request, console) {
   entries <- lapply(run$queue, function(statement) c(CONSOLE_LINE, statement$input, ""))
   writeLines(c(SETUP_LINE, if (!is.null(run$document)) KNIT_LINE, unlist(entries), CONSOLE_LINE), console)
 
-  enter_folder(run$scratch)
+  setwd(run$scratch)
   options(keep.source = FALSE, device = grDevices::pdf)
   mem.maxVSize(run$memory_megabytes)
   for (package in request$attach) unobserved(library(package, character.only = TRUE))
@@ -47,6 +49,7 @@ prepare <- function(request, console) {
   run$busy <- FALSE
   shelf$.eslparity_advance <- advance
   shelf$.eslparity_knit <- knit_document
+  shelf$.eslparity_included <- run$included
   shelf$.eslparity_remember <- remember_condition
 }
 
@@ -92,7 +95,7 @@ open_statement <- function(statement) {
   emit(
     "statement",
     line = statement$first, last = statement$last, uses = uses, assigns = as.character(assigns),
-    may_fail = isTRUE(run$chunk$error), inline = isTRUE(run$chunk$inline)
+    may_fail = isTRUE(run$chunk$error) || isTRUE(statement$may_fail), inline = isTRUE(run$chunk$inline)
   )
   if (!is.null(statement$syntax_error)) {
     emit("syntax_error", line = statement$first, last = statement$last, message = statement$syntax_error)
@@ -155,4 +158,7 @@ report_failure <- function() {
   )
 }
 
-without_mirror <- function(text) gsub(run$mirror, "", paste(text, collapse = " "), fixed = TRUE, useBytes = TRUE)
+without_mirror <- function(text) {
+  text <- gsub(run$mirror, "", paste(text, collapse = " "), fixed = TRUE, useBytes = TRUE)
+  gsub(cell$home, "~", text, fixed = TRUE, useBytes = TRUE)
+}

@@ -42,12 +42,16 @@ prepare_knitr <- function() {
   replace_function("knitr", "process_group", carry_on_after(asNamespace("knitr")$process_group))
 }
 
+# Other languages, and those that only draw.
+SKIPPED_ENGINES <- c("python", "julia", "ojs", "dot", "mermaid", "tikz", "asy", "ditaa")
+
 # Nothing is rendered, and no result of an earlier run is trusted.
 for_a_check <- function(options) {
   options[c("cache", "tidy", "dev", "dev.args", "fig.keep")] <- list(0, FALSE, "pdf", NULL, "none")
+  if (isFALSE(run$rendering$chunk$enabled)) options$eval <- FALSE
   if (tolower(options$engine) == "r") {
     options$engine <- "R"
-  } else if (options$engine %in% c("python", "julia") && !isFALSE(options$eval)) {
+  } else if (options$engine %in% SKIPPED_ENGINES && !isFALSE(options$eval)) {
     unobserved(note("chunk-skipped", options$engine, place("inline")))
     options[c("engine", "eval")] <- list("R", FALSE)
   }
@@ -68,15 +72,8 @@ read_front_matter <- function() {
     }
   )
   unobserved({
-    rules <- grep("^(---|\\.\\.\\.)\\s*$", text)
-    header <- if (length(rules) > 1L) yaml::yaml.load(text[rules[1L]:(rules[2L] - 1L)], eval.expr = FALSE)
-    formats <- unlist(lapply(header[c("output", "format")], function(format) names(format) %||% format))
-    to_pdf <- isTRUE(grepl("pdf|beamer", formats[1L]))
-    knitr::opts_knit$set(rmarkdown.pandoc.to = if (to_pdf) "latex" else "html")
-    if (endsWith(tolower(run$document), ".qmd")) {
-      knitr::opts_chunk$set(c(header$execute, header$knitr$opts_chunk, list(comment = NA)))
-      knitr::opts_knit$set(c(header$knitr$opts_knit, list(progress = FALSE)))
-    }
+    knitr::opts_knit$set(c(list(rmarkdown.pandoc.to = run$rendering$to), run$rendering$knit))
+    if (run$rendering$is_quarto) knitr::opts_chunk$set(c(list(comment = NA), run$rendering$chunk))
   })
 }
 

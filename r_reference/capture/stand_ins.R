@@ -20,7 +20,7 @@ install_stand_ins <- function() {
     unobserved(emit("download", file = basename(destfile), line = locate(sys.nframe())$line))
     invisible(0L)
   })
-  replace_function("base", "url", function(description, open = "", ...) file(description, open))
+  replace_function("base", "url", function(description, open = "", ...) base::file(description, open))
   replace_function("base", "browser", skipped("console-only", "browser"))
   for (name in c("debug", "debugonce")) replace_function("base", name, skipped("console-only", name))
   replace_function("base", "undebug", function(...) invisible())

@@ -25,7 +25,7 @@ read_chunk <- function(chunk) {
     input <- unlist(chunk$lines)[typed[[as.character(span[3L])]] - chunk$first_line + 1]
     list(code = without_source(parsed[[i]]), span = span, first = span[1L], last = span[3L], input = input)
   })
-  c(statements, broken)
+  lapply(c(statements, broken), c, may_fail = isTRUE(chunk$may_fail))
 }
 
 parse_lines <- function(lines) {

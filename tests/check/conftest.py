@@ -5,7 +5,6 @@ import pytest
 
 from eslparity.check.batch import check_scripts
 from eslparity.check.limits import Settings
-from eslparity.check.submissions import find_scripts
 
 CASES = Path(__file__).parent / "cases"
 
@@ -40,7 +39,7 @@ def check_class(r_session, tmp_path_factory):
                 path.mkdir()
             else:
                 path.write_text(text.replace("<class>", str(folder)), encoding="utf-8")
-        report = check_scripts(find_scripts([folder])[0], Settings(folders=(folder,), **settings), jobs=2)
+        report = check_scripts([folder], Settings(**settings), jobs=2)
         return folder, {str(Path(script.file).relative_to(folder)): script for script in report.scripts}
 
     return check

@@ -7,6 +7,7 @@ import pytest
 from eslparity import models
 from eslparity.check.judging import judge
 from eslparity.check.limits import Settings
+from eslparity.check.project import Script
 from eslparity.check.running import run_script
 from eslparity.r.home import find_r
 from tests.wrong.classical import nudged
@@ -90,7 +91,7 @@ def test_a_package_that_calls_glm_itself_is_judged(results):
 
 def transcript_of(code, folder):
     (folder / "script.R").write_text(code)
-    return run_script(folder / "script.R", find_r(), Settings(), threading.Event())
+    return run_script(Script.at(folder / "script.R"), find_r(), Settings(), threading.Event())
 
 
 def test_duplicate_rows_do_not_excuse_a_wrong_mean(r_session, tmp_path, monkeypatch):

@@ -4,7 +4,7 @@ import pytest
 
 from eslparity.check.document import LARGEST_SCRIPT, read_document
 from eslparity.check.packages import packages_named
-from eslparity.check.submissions import find_scripts
+from eslparity.check.roster.reading import read_roster
 from eslparity.errors import InputError
 
 CODE = ["fit <- lm(dist ~ speed, cars)", "summary(fit)"]
@@ -67,7 +67,8 @@ def test_folders_are_searched_once_and_without_their_clutter(tmp_path):
     for name in [*wanted, "._a.R", "__MACOSX/a.R", "renv/activate.R", ".git/a.R", "a.Rout", "d.R/notes.txt"]:
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).touch()
-    assert find_scripts([tmp_path, tmp_path / "b" / ".." / "a.r"])[0] == [tmp_path / name for name in wanted]
+    with read_roster([tmp_path, tmp_path / "b" / ".." / "a.r"]) as roster:
+        assert [script.shown for script in roster.scripts] == [tmp_path / name for name in wanted]
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ import pytest
 
 from eslparity.check.judging import evidence_of
 from eslparity.check.limits import Settings
+from eslparity.check.project import Script
 from eslparity.check.running import run_script
 from eslparity.check.sites import check_sites
 from eslparity.methods.registry import all_models
@@ -22,7 +23,7 @@ def checks(r_session, tmp_path_factory):
     def trace(module):
         path = tmp_path_factory.mktemp("faults") / "script.R"
         path.write_text(module.SCRIPT)
-        return evidence_of(run_script(path, find_r(), Settings(), threading.Event()))
+        return evidence_of(run_script(Script.at(path), find_r(), Settings(), threading.Event()))
 
     return lambda module: check_sites(trace(module), "script.R")[0]
 

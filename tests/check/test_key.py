@@ -130,9 +130,24 @@ def test_the_whole_job_in_one_command(r_session, tmp_path, monkeypatch):
     assert result.exit_code == 1
     assert [script["answers"][3]["status"] for script in json.loads(result.stdout)["scripts"]] == ["matches", "differs"]
     header, *rows = csv.reader((tmp_path / "class.csv").read_text(encoding="utf-8-sig").splitlines())
-    assert [name.split()[0] for name in header[-4:]] == [f"answer_{n}" for n in range(1, 5)]
-    assert [row[-1].split()[0] for row in rows] == ["matches", "differs"]
+    assert [name.split()[0] for name in header[-6:]] == [*(f"answer_{n}" for n in range(1, 5)), "student", "id"]
+    assert [row[-3:-1] for row in rows] == [["matches", "first"], ["differs", "second"]]
     first, second = (page.read_text() for page in sorted((tmp_path / "out").glob("*.html")))
     assert "differs-from-key" in second
     assert "second/" not in first
     assert "secret_fit" not in first + second
+
+
+def test_a_student_cannot_silence_a_finding_but_the_key_can(r_session, tmp_path):
+    code = "fit <- glm(vs ~ wt, data = mtcars){}\nmean((predict(fit) - mtcars$vs)^2){}\n"
+    silent = code.format(
+        " # eslparity: ignore glm-no-family, differs-from-key", " # eslparity: ignore differs-from-key"
+    )
+    key = code.format("", "").replace("data =", "binomial,").replace("(fit)", '(fit, type = "response")')
+    key += "june <- subset(airquality, Month = 6) # eslparity: ignore argument-ignored"
+    for name, text in {"key.R": key, "a.R": code.format("", ""), "b.R": silent}.items():
+        (tmp_path / name).write_text(text)
+    plain, silenced = check_scripts([tmp_path], Settings(), key=tmp_path / "key.R").scripts
+    assert (plain.status, plain.counts) == ("mistake", silenced.counts)
+    assert [(each.code, each.message) for each in plain.findings] == [(f.code, f.message) for f in silenced.findings]
+    assert [(each.status, each.how) for each in plain.answers] == [(a.status, a.how) for a in silenced.answers]

@@ -70,6 +70,49 @@ FILES = {
     "d/homework.ipynb": json.dumps(NOTEBOOK),
 }
 
+FAILS = chunk("", 'log("a")')
+TARGET = chunk("", says("knitr::pandoc_to()"))
+TAGGED = [("raises-exception", 'log("a")'), ("skip-execution", "stop()"), ("parameters", says('"ran"'))]
+RENDERED = {
+    "top.qmd": ("---\nerror: true\n---\n" + FAILS + TARGET, ["html"]),
+    "format.qmd": ("---\nerror: false\nformat:\n  docx:\n    error: true\n---\n" + FAILS + TARGET, ["docx"]),
+    "execute.qmd": (
+        "---\nformat:\n  pdf:\n    execute:\n      eval: false\n---\n"
+        + chunk("", "no R")
+        + chunk("eval=TRUE", says(1)),
+        ["1"],
+    ),
+    "disabled.qmd": ("---\nexecute:\n  enabled: false\n---\n" + chunk("eval=TRUE", "stop()"), []),
+    "drawn.qmd": ("```{dot}\ndigraph { a -> b }\n```\n\n```{mermaid}\ngraph TD\n```\n" + TARGET, ["html"]),
+    "word.Rmd": ("---\noutput:\n  word_document: default\n  pdf_document: default\n---\n" + TARGET, ["docx"]),
+    "slides.Rmd.txt": ("---\noutput: beamer_presentation\n---\n" + TARGET, ["beamer"]),
+    "sweave.Rnw": (
+        f"\\documentclass{{article}}\n<<a, echo=false, results=hide>>=\nx <- 2\n@\n\\Sexpr{{x <- 3}}\n<<>>=\n{says('x')}\n@\n",
+        ["3"],
+    ),
+    "site/sub/page.qmd": (
+        "{{< include parts/_one.qmd >}}\n\n" + FAILS + chunk("", says("two + three")),
+        ["site", "5"],
+    ),
+    "kernel.ipynb": (
+        json.dumps(
+            NOTEBOOK
+            | {"metadata": {"kernelspec": {"name": "ir42", "display_name": "R 4.2"}}}
+            | {"cells": [NOTEBOOK["cells"][1] | {"metadata": {"tags": [tag]}, "source": code} for tag, code in TAGGED]}
+        ),
+        ["ran"],
+    ),
+}
+"""Each with what it says when rmarkdown, Quarto or Jupyter runs it."""
+SITE = {
+    "site/_quarto.yml": "project:\n  execute-dir: project\nexecute:\n  error: false\n",
+    "site/sub/_metadata.yml": "error: true\n",
+    "site/sub/parts/_one.qmd": chunk("", says("basename(getwd())")) + "\n{{< include _two.qmd >}}\n",
+    "site/sub/_two.qmd": chunk("", "two <- 2") + "\n{{< include /_three.qmd >}}\n",
+    "site/_three.qmd": chunk("", "{{< include three.R >}}"),
+    "site/sub/three.R": "three <- 3",
+}
+
 
 @pytest.fixture(scope="module")
 def checked(check_class):
@@ -135,3 +178,17 @@ def test_a_notebook_is_reported_by_cell_and_line(checked):
         (3, 1, "script-error"),
     ]
     assert "(cell 4 line 2)" in result.findings[1].effect
+
+
+@pytest.fixture(scope="module")
+def rendered(check_class):
+    return check_class({name: text for name, (text, _) in RENDERED.items()} | SITE)[1]
+
+
+@pytest.mark.parametrize("name", RENDERED)
+def test_a_document_runs_as_it_does_for_its_author(rendered, name):
+    assert (rendered[name].of_severity("error"), said(rendered[name].output)) == ([], RENDERED[name][1])
+
+
+def test_what_a_document_includes_is_no_submission(rendered):
+    assert sorted(rendered) == sorted(RENDERED)

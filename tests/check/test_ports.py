@@ -8,7 +8,7 @@ import pytest
 
 from eslparity.check.batch import check_scripts
 from eslparity.check.limits import Settings
-from eslparity.check.submissions import find_scripts
+from eslparity.check.roster.reading import read_roster
 
 LAB = """d <- read.csv("../plants.csv")
 coef(glm(flowers ~ light + water, binomial, d))
@@ -117,4 +117,5 @@ def test_a_port_is_stopped_at_the_time_limit(folder, tmp_path):
 
 
 def test_python_files_in_a_folder_wait_for_a_key(folder):
-    assert [path.name for path in find_scripts([folder])[0]] == ["cells.ipynb", "lab.R"]
+    with read_roster([folder]) as roster:
+        assert [script.path.name for script in roster.scripts] == ["cells.ipynb", "lab.R"]

@@ -2,6 +2,9 @@
 
 import pytest
 
+from eslparity.check.batch import check_scripts
+from eslparity.check.limits import Settings
+
 POINTS = "x,y\n1,2\n2,3\n3,5\n"
 RPROJ = "Version: 1.0\n"
 
@@ -120,3 +123,14 @@ def test_a_missing_name_is_traced_to_the_package_that_has_it(results):
 def test_attach_supplies_what_was_typed_at_the_console(check_code):
     result = check_code("lda(mpg > 20 ~ weight, Auto)", attach=("ISLR2", "MASS"))
     assert (result.findings, result.status) == ((), "ok")
+
+
+@pytest.mark.parametrize("data_encoding", ["cp1252", "utf-8"])
+def test_a_script_from_windows_reads_its_helper_and_data_as_it_did_there(r_session, tmp_path, data_encoding):
+    script = """source("places.R"); d <- read.csv("d.csv"); told <- read.csv("d.csv", encoding = "{}")
+        cat(sum(d$place == "México"), sum(told$place == "México"), nchar(city), city == "Bogotá")"""
+    (tmp_path / "hw.R").write_text(script.format("latin1" if data_encoding == "cp1252" else "UTF-8"), "cp1252")
+    (tmp_path / "places.R").write_text('city <- "Bogotá"\n', "cp1252")
+    (tmp_path / "d.csv").write_text("place\nMéxico\nPerú\nMéxico\n", data_encoding)
+    (result,) = check_scripts([tmp_path], Settings()).scripts
+    assert (result.output, result.findings) == ("2 2 6 TRUE", ())

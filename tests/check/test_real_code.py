@@ -6,7 +6,6 @@ from pathlib import Path
 
 from eslparity.check.batch import check_scripts
 from eslparity.check.limits import Settings
-from eslparity.check.submissions import find_scripts
 from eslparity.r.home import find_r
 
 TOPICS = {
@@ -20,7 +19,7 @@ TOPICS = {
 
 
 def assert_clean(folder, least_sites):
-    report = check_scripts(find_scripts([folder])[0], Settings(), jobs=2)
+    report = check_scripts([folder], Settings(), jobs=2)
     assert [each for each in report.findings if each.severity == "mistake" or each.code == "rule-failed"] == []
     assert report.failures == []
     assert all(script.finished for script in report.scripts)

@@ -9,6 +9,7 @@ import pytest
 from eslparity import models
 from eslparity.check.judging import judge
 from eslparity.check.limits import Settings
+from eslparity.check.project import Script
 from eslparity.check.report import ScriptsReport
 from eslparity.check.running import run_script
 from eslparity.r.home import find_r
@@ -28,7 +29,7 @@ mvrnorm(5, 1:4, var(iris[1:4]))
 def transcript(r_session, tmp_path_factory):
     path = tmp_path_factory.mktemp("recomputing") / "models.R"
     path.write_text(SCRIPT)
-    return run_script(path, find_r(), Settings(), threading.Event())
+    return run_script(Script.at(path), find_r(), Settings(), threading.Event())
 
 
 def test_right_models_pass(transcript):

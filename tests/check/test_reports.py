@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from rich.console import Console
@@ -12,7 +13,7 @@ from eslparity.check.gradebook import ClassReport
 from eslparity.check.key.answers import Answer, Graded
 from eslparity.check.listing import Line
 from eslparity.check.report import Number, ScriptResult, SiteCheck
-from eslparity.check.students import students_of
+from eslparity.check.roster.authors import Author
 from eslparity.parity import Finding
 from eslparity.render import check, class_pages, marks, verdicts
 
@@ -37,7 +38,17 @@ def script(file, numbers=(), sites=(), mistakes=(), answers=()):
     )
 
 
-CLASS = ClassReport.of_class(
+def class_of(scripts, **fields):
+    """Each folder is a student's."""
+    files = [*(each.file for each in scripts), *fields.get("not_started", ())]
+    names = {file: Path(file).parent.name or Path(file).stem for file in files}
+    authors = [
+        Author(name, "", name, tuple(f for f in files if names[f] == name)) for name in dict.fromkeys(names.values())
+    ]
+    return ClassReport.of_class(scripts, authors, **fields)
+
+
+CLASS = class_of(
     [
         script("hw/ada/q1.R", ["confirmed"], answers=["matches", "missing"]),
         script("hw/ada/q2.R", ["confirmed"], answers=["missing", "other-draw"]),
@@ -73,7 +84,7 @@ def terminal(report):
     ],
 )
 def test_ok_is_said_only_of_what_was_checked(result, status, numbers, models):
-    report = ClassReport.of_class([result])
+    report = class_of([result])
     assert (verdicts.status_of(result), report.ok) == (status, status != "nothing checked")
     for text in ("\n".join(terminal(report)), class_pages.class_page(report)):
         assert numbers in text
@@ -82,9 +93,11 @@ def test_ok_is_said_only_of_what_was_checked(result, status, numbers, models):
 
 
 def test_a_class_with_a_script_left_out_is_no_pass():
-    report = ClassReport.of_class([script("a.R", ["confirmed"])], not_started=("b.R",))
+    report = class_of([script("a.R", ["confirmed"])], not_started=("b.R",))
     assert not report.ok
     assert terminal(report)[-1] == "Interrupted before 1 more script could be checked."
+    assert "not started b.R" in terminal(report)
+    assert re.search(r">b</th>\s*<td[^>]*>not started", class_pages.class_page(report))
 
 
 def test_the_terminal_counts_students_by_answer_and_ends_with_the_tally():
@@ -96,7 +109,7 @@ def test_the_terminal_counts_students_by_answer_and_ends_with_the_tally():
 def test_one_line_installs_what_the_whole_class_lacks(monkeypatch):
     monkeypatch.setenv("ESLPARITY_R", "private")
     lacking = [replace(script(f"{len(names)}.R"), missing_packages=names) for names in (("tree",), ("ISLR", "tree"))]
-    assert terminal(ClassReport.of_class(lacking))[-1].endswith(": eslparity r install ISLR tree")
+    assert terminal(class_of(lacking))[-1].endswith(": eslparity r install ISLR tree")
 
 
 def test_the_table_has_a_column_an_answer():
@@ -117,22 +130,6 @@ def test_feedback_holds_one_students_work():
     assert (ada.count("code of hw/ada"), bo.count("code of hw/bo")) == (4, 4)
     assert not re.search(r"\bbo\b|recycled|solution|(src|href)=\"(?!#|data:)", ada)
     assert "3 mistakes. 0 of 2 answers as in the key." in bo
-
-
-@pytest.mark.parametrize(
-    ("files", "students"),
-    [
-        ("ada.R bo.Rmd Ada.Rmd", {"ada": 1, "bo": 1, "Ada-2": 1}),
-        ("ada/q1.R ada/q2.R bo/q1.R bo/q2.R cy/code/all.R", {"ada": 2, "bo": 2, "cy": 1}),
-        ("am/ada.R am/bo.R pm/cy.R pm/di.R", {"am-ada": 1, "am-bo": 1, "pm-cy": 1, "pm-di": 1}),
-        ("am/ada/hw.R am/bo/hw.R pm/cy/hw.R", {"am-ada": 1, "am-bo": 1, "pm": 1}),
-        ("ng_11_901_q1.R ng_LATE_11_902_q2.R ng_12_903_q1.R", {"ng": 2, "ng-2": 1}),
-        ("Ada_7_assignsubmission_file/a.R Ada_7_assignsubmission_file/b.R bo.R", {"Ada": 2, "bo": 1}),
-    ],
-    ids=["loose", "a folder each", "sections", "sections of folders", "Canvas", "Moodle"],
-)
-def test_scripts_are_put_together_only_when_they_are_plainly_one_students(files, students):
-    assert {name: len(own) for name, own in students_of(files.split()).items()} == students
 
 
 def test_output_and_plots_stand_at_their_lines(check_code):

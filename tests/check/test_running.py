@@ -112,10 +112,11 @@ def test_a_very_long_expression_still_runs(check_code):
 
 
 def test_nothing_passes_from_one_script_to_the_next(r_session, tmp_path):
-    looks = 'cat(exists("x"), getOption("digits"), search(), Sys.getenv("LEFT"), dir(tempdir()), runif(1))\n'
-    leaves = 'x <- 1; options(digits = 3); library(MASS); Sys.setenv(LEFT = 1); cat("", file = tempfile())'
-    (tmp_path / "a.R").write_text(looks + leaves)
-    first, second = check_scripts([tmp_path / "a.R"] * 2, Settings()).scripts
+    looks = 'cat(exists("x"), getOption("digits"), search(), Sys.getenv("LEFT"), dir(tempdir()), dir("~"), runif(1))\n'
+    leaves = 'x <- 1; options(digits = 3); library(MASS); Sys.setenv(LEFT = 1); file.create(tempfile(), "~/a")'
+    for name in ("a.R", "b.R"):
+        (tmp_path / name).write_text(looks + leaves)
+    first, second = check_scripts([tmp_path], Settings()).scripts
     assert first.output == second.output
     assert first.output.startswith("FALSE 7 .GlobalEnv package:stats")
 

@@ -171,3 +171,48 @@ def test_every_command_goes_through_it(command, arguments):
     done = command(*arguments)
     assert (done.returncode, done.stdout, Path("lm.json").read_text()) == (2, "", "mine")
     assert "not an earlier report" in done.stderr
+
+
+FULL = "file,status,finished,mistakes,errors,mismatches,notes,note_list,student,id"
+RUN = f"{FULL}\r\na.R,ok,True,0,0,0,1,no-seed (line 2),Ann,007\r\nb.R,mistake,True,1,0,0,0,,Bo,8\r\n"
+
+
+def updated(saved, new=RUN):
+    (path := Path("marks.csv")).write_text(saved)
+    for _ in range(2):  # the second time, our own columns must be known again
+        output.write_table(path, new)
+    return path.read_text(encoding="utf-8-sig").splitlines()
+
+
+@pytest.mark.parametrize(
+    ("name", "cell"),
+    [("notes", "see me"), ("notes", "17"), ("notes", ""), ("status", "graded"), ("errors", "2"), ("file", "x.pdf")],
+)
+@pytest.mark.parametrize("is_first", [True, False])
+def test_a_teachers_column_of_our_name_stays_the_teachers(name, cell, is_first):
+    def beside(theirs, ours):
+        return f"{theirs},{ours}" if is_first else f"{ours},{theirs}"
+
+    saved = [beside(name, FULL), beside(cell, "a.R,error,False,0,1,0,0,,Ann,7")]
+    header, ann, bo = RUN.splitlines()
+    assert updated("\n".join(saved)) == [beside(name, header), beside(cell, ann), beside("", bo)]
+
+
+def test_our_column_gets_another_name_where_the_teacher_has_taken_it_over():
+    saved = "file,status,finished,mistakes,errors,mismatches,notes,note_list,id\na.R,ok,True,0,0,0,well done,,s123\n"
+    assert updated(saved) == [
+        "file,status,finished,mistakes,errors,mismatches,notes,note_list,id,notes (eslparity),student,id (eslparity)",
+        "a.R,ok,True,0,0,0,well done,no-seed (line 2),s123,1,Ann,007",
+        "b.R,mistake,True,1,0,0,,,,0,Bo,8",
+    ]
+
+
+def test_an_interrupted_run_keeps_the_rows_that_it_did_not_finish():
+    saved = f"{HEADER},error_list\na.R,ok,True,0,0,\nb.R,ok,True,0,0,\nc.R,mistake,True,2,0,\n"
+    cut = [
+        "a.R,mistake,True,1,0,",
+        "b.R,error,False,0,0,interrupted (line 1)",
+        "c.R,not started,,,,",
+        "d.R,not started,,,,",
+    ]
+    assert updated(saved, "\n".join([f"{HEADER},error_list", *cut]))[1:] == [cut[0], *saved.splitlines()[2:], cut[3]]

@@ -10,7 +10,6 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from eslparity.methods.registry import all_models
 from eslparity.models.design import INTERCEPT
@@ -86,7 +85,7 @@ def _described(model: Any, result: Any, arguments: list[Any]) -> dict[str, Any]:
             x, columns = np.column_stack([np.ones((len(x), own)), x]), [INTERCEPT] * own + columns
         elif hasattr(model, "predict_proba"):
             answer = {"posterior": model.predict_proba(arguments[0][:TRIED_ROWS])}
-        y = pd.Categorical(y) if hasattr(model, "classes_") else y.astype(float)
+        y = y.tolist() if hasattr(model, "classes_") else y.astype(float)
     if x.size > _MOST_CELLS:
         raise ValueError("too large to keep")
     peers = (each for each in all_models().values() if (each.peer or "").rpartition(".")[2] == name)

@@ -17,7 +17,9 @@ import numpy as np
 
 from eslparity.arrays import Floats
 from eslparity.check.ports.estimators import watch_fits
+from eslparity.check.ports.guarding import Guard
 from eslparity.r.worker.channel import connect
+from eslparity.r.worker.confining import confine, load_landlock
 
 _LARGEST = 400
 _MOST_A_LINE = 200
@@ -29,21 +31,29 @@ _A_TABLE = 8
 
 
 class Runner:
-    def __init__(self, request: Mapping[str, Any], send: Callable[[Any], None]) -> None:
-        self._request, self._send, self._file = request, send, request["file"]
+    def __init__(self, receive: Callable[[], Any], send: Callable[[Any], None]) -> None:
+        request = receive()
+        self._request, self._receive, self._send, self._file = request, receive, send, request["file"]
         self._names: dict[str, Any] = {"__name__": "__main__", "__file__": self._file, "display": self._print}
         self._line, self._printed = 0, dict[int, int]()
         self._plain_print = builtins.print
 
     def run(self) -> None:
         os.chdir(self._request["working"])
+        guard = Guard(self._request, self._receive, self._send, self._current_line)
+        confine(load_landlock(), self._request["cell"])
+        guard.install()
         sys.path.insert(0, str(Path(self._file).parent))
         sys.argv, builtins.print = [self._file], self._print
         watch_fits(lambda fit: self._send(("fit", fit | {"line": self._current_line()})))
-        statements = [each for chunk in self._request["chunks"] for each in self._parse(**chunk)]
-        for done, (statement, is_shown) in enumerate(statements, 1):
+        statements = [
+            (*each, chunk["may_fail"])
+            for chunk in self._request["chunks"]
+            for each in self._parse(chunk["first_line"], chunk["lines"])
+        ]
+        for done, (statement, is_shown, may_fail) in enumerate(statements, 1):
             try:
-                self._execute(statement, is_shown)
+                self._execute(statement, is_shown, may_fail)
             except SystemExit as stop:
                 self._send(("quit", {"status": int(bool(stop.code)), "left": len(statements) - done}))
                 break
@@ -63,12 +73,13 @@ class Runner:
         else:
             yield from ((each, is_notebook and each is body[-1] and isinstance(each, ast.Expr)) for each in body)
 
-    def _execute(self, statement: ast.stmt | SyntaxError, is_shown: bool) -> None:
+    def _execute(self, statement: ast.stmt | SyntaxError, is_shown: bool, may_fail: bool) -> None:
         self._line, last = statement.lineno or 1, statement.end_lineno or 1
         uses, assigns = _names_in(statement) if isinstance(statement, ast.stmt) else ([], [])
         sys.stdout.flush()
         os.write(2, b"\0\x1e")  # parts the output by statement
-        self._send(("statement", {"line": self._line, "last": last, "uses": uses, "assigns": assigns}))
+        facts = {"line": self._line, "last": last, "uses": uses, "assigns": assigns, "may_fail": may_fail}
+        self._send(("statement", facts))
         if isinstance(statement, SyntaxError):
             self._send(("syntax_error", {"line": self._line, "last": last, "message": statement.msg}))
             return
@@ -152,5 +163,5 @@ def _results_in(value: Any, variables: Mapping[str, Any]) -> Iterator[tuple[Floa
 
 if __name__ == "__main__":
     receive, send = connect(sys.argv[1])
-    Runner(receive(), send).run()
+    Runner(receive, send).run()
     receive()  # the parent ends the process

@@ -34,7 +34,7 @@ class Rows:
             x,
             columns,
             names if sent["rows"] and len(names) == len(x) else None,
-            vector(sent.get("y")),
+            pd.Categorical(y) if isinstance(y := sent.get("y"), list) else vector(y),  # a port sends labels as a list
             vector(sent.get("offset")),
         )
 

@@ -64,10 +64,20 @@ class StandIn(Event):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Redirection(Event):
-    """A path that leads nowhere here was taken to mean another."""
+    """A path was taken to mean another."""
 
     wanted: str
     meant: str
+    is_written: bool = False
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Refusal(Event):
+    """The script was kept from a path of this machine."""
+
+    path: str
+    reason: str
+    """`outside`, `private` or `change`, as `paths.Meaning` has it. Empty if only the kernel knows."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -85,5 +95,6 @@ RECORDS: dict[str, type[Event]] = {
     "download": Download,
     "stand_in": StandIn,
     "path": Redirection,
+    "refusal": Refusal,
     "quit": Quit,
 }

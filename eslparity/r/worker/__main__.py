@@ -24,7 +24,8 @@ def serve(job: str, reference: str, folder: str) -> None:
     code = base["new.env"](parent=base["parent.env"](rinterface.globalenv))
     base["sys.source"](str(Path(reference, "bridge.R")), code)
     versions, missing = code["handshake"](importlib.metadata.version("rpy2"))
-    greeting = {name: str(value[0]) for name, value in zip(versions.names, versions, strict=True)}, missing[0]
+    folders = [sys.prefix, sys.base_prefix, *code["own_folders"]()]
+    greeting = {name: str(value[0]) for name, value in zip(versions.names, versions, strict=True)}, missing[0], folders
     if job == "calls":
         send(greeting)
         while True:
@@ -59,6 +60,8 @@ class _Driver:
         from rpy2 import situation
 
         self._trees = trees
+        self._confining = importlib.import_module("confining")
+        self._landlock = self._confining.load_landlock()
         self._early: list[Any] = []
         self._send: Callable[[Any], None] = self._early.append
         self._library = ctypes.CDLL(situation.get_rlib_path(os.environ["R_HOME"], os.uname().sysname))
@@ -79,7 +82,9 @@ class _Driver:
         self._receive, self._send = receive, send
         for message in self._early:
             send(message)
-        self._code["prepare"](self._trees.build_plain(receive()), _CONSOLE)
+        request = receive()
+        self._confining.confine(self._landlock, request["cell"])
+        self._code["prepare"](self._trees.build_plain(request), _CONSOLE)
         self._library.run_Rmainloop()
 
     def _deliver(self, kind: Any, event: Any) -> Any:

@@ -1,0 +1,1 @@
+"""What a script may touch of this machine. docs/confinement.md says what is confined and what is not."""

@@ -1,0 +1,64 @@
+"""Which of this machine's files one script may read."""
+
+import os
+import tempfile
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from eslparity.r.process import FOLDER_PREFIX
+
+
+@dataclass(frozen=True, eq=False)
+class Fence:
+    """The same for a whole class. The nearest holder at or above a path decides who may read it."""
+
+    holders: frozenset[Path]
+    private: frozenset[Path]
+    """Those that are the key, a report or one student's work."""
+    allowed: tuple[Path, ...]
+    _carved: dict[Path, list[Path]] = field(default_factory=dict)
+
+    def holder_of(self, path: Path) -> Path | None:
+        real = Path(os.path.realpath(path))
+        return next((each for each in (real, *real.parents) if each in self.holders), None)
+
+    def without_holders(self, roots: Iterable[Path]) -> Iterator[Path]:
+        """The kernel can only grant whole folders, so one with a holder inside is replaced by its other entries."""
+        for root in roots:
+            if root not in self._carved:
+                closed = self.holders.difference(self.allowed) | {Path(tempfile.gettempdir(), FOLDER_PREFIX).resolve()}
+                above = {folder for path in closed for folder in path.parents}
+                is_private = self.holder_of(root) in self.private
+                self._carved[root] = [] if is_private else list(_carve(root, closed, above))
+            yield from self._carved[root]
+
+
+def _carve(path: Path, closed: frozenset[Path], above: set[Path]) -> Iterator[Path]:
+    if path in closed or path.name.startswith(FOLDER_PREFIX):
+        return
+    if path not in above:
+        yield path
+    elif os.access(path, os.R_OK):
+        # The kernel judges a link by what it leads to.
+        yield from (each for entry in path.iterdir() if not entry.is_symlink() for each in _carve(entry, closed, above))
+
+
+@dataclass(frozen=True)
+class Access:
+    fence: Fence | None = None
+    """None for the key and for one's own script, which may read all that their user may."""
+    entitled: frozenset[Path] = frozenset()
+    """The fence's holders that it may read."""
+    allowed: tuple[Path, ...] = ()
+    """Those of --allow, among which a file is also found by its name."""
+    is_the_keys: bool = False
+
+    def may_read(self, path: Path) -> bool:
+        return self.fence is None or self.fence.holder_of(path) in self.entitled
+
+    def is_private(self, path: Path) -> bool:
+        return self.fence is not None and self.fence.holder_of(path) in self.fence.private
+
+
+OPEN = Access()

@@ -1,0 +1,133 @@
+"""All that one student has handed in, and where it runs from."""
+
+import contextlib
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from eslparity.check.roster.entries import Entry, Reader, paths_in
+from eslparity.check.roster.systems import Claim, claims_in, words_named_in
+
+
+@dataclass(eq=False)
+class Handin:
+    name: str
+    roots: list[Entry]
+    """The files and folders that are this student's alone."""
+    work: list[Entry]
+    """The files that count."""
+    id: str = ""
+    by_system: bool = False
+    earlier: list[Entry] = field(default_factory=list)
+    """The scripts and documents that a later attempt has replaced."""
+    folder: Path | None = None
+    """That which holds their files as they called them, if there is one."""
+    staged: dict[Entry, Path] = field(default_factory=dict)
+    """Where each file is in that folder, if it had to be put together."""
+
+    @property
+    def scripts(self) -> list[Entry]:
+        return [each for each in self.work if each.is_script]
+
+    def place_of(self, entry: Entry) -> Path:
+        return self.staged.get(entry, entry.path)
+
+    def stage(self, files: dict[Path, Entry], folder: Path) -> None:
+        """Links the files into a new folder, under these names."""
+        self.folder = folder
+        folder.mkdir(parents=True)
+        for name, entry in files.items():
+            with contextlib.suppress(OSError):  # a file and a folder of one name: the other one stays where it is
+                (folder / name).parent.mkdir(parents=True, exist_ok=True)
+                if entry.children is None:
+                    (folder / name).symlink_to(entry.path)
+                    self.staged[entry] = folder / name
+                else:
+                    (folder / name).mkdir(exist_ok=True)
+
+
+def contents(entry: Entry, name: Path = Path()) -> Iterator[tuple[Path, Entry]]:
+    """All that it holds, by its path from there. An archive is there both packed and unpacked."""
+    if entry.archive and name.parts:
+        yield name, Entry(entry.archive, entry.shown)
+        name = name.with_suffix("")
+    yield name, entry
+    for child in entry.children or ():
+        yield from contents(child, name / child.name)
+
+
+def take_from_downloads(folder: Entry, reader: Reader, private: set[Path]) -> Iterator[Handin]:
+    """Takes the students whom a course system has named out of the tree. All its files are added to `private`."""
+    claims = claims_in(folder.path, [path.name for path in paths_in(folder.path)])
+    private.update(folder.path / name for name in claims)
+    named = {child.name: child for child in folder.children or ()}
+    for name in named.keys() & claims:
+        named[name].is_a_students = True
+    folder.children = [child for child in folder.children or () if not child.is_a_students]
+    by_student: dict[tuple[str, ...], dict[str, Claim]] = defaultdict(dict)
+    for name in sorted(claims):
+        by_student[claims[name].student][name] = claims[name]
+    for student, own in by_student.items():
+        if student and named.keys() & own:
+            folder.is_a_download = True
+            yield _handin(folder, own, named, reader)
+    for child in folder.children:
+        if child.children is not None:
+            yield from take_from_downloads(child, reader, private)
+
+
+def _handin(download: Entry, claims: dict[str, Claim], named: dict[str, Entry], reader: Reader) -> Handin:
+    """Where only some of the student's files were named, the others are there for those to read."""
+    entries = {name: named.get(name) for name in claims}
+    roots = {
+        name: entry if entry and entry.is_whole else reader.child_of(download, name) for name, entry in entries.items()
+    }
+    mentioned = words_named_in(script.path for root in roots.values() for script in root.scripts)
+    for name, root in roots.items():
+        for path, entry in list(contents(root, Path(claims[name].file))):
+            is_packed = entry.children is None and entry.parent and entry.name.lower().endswith(".zip")
+            if is_packed and not entry.problem and path.name.casefold() not in mentioned:
+                reader.open_archive(entry)
+
+    files: dict[Path, Entry] = {}
+    attempts: dict[Entry, str] = {}
+    wanted = {each.shown for entry in entries.values() if entry for each in entry.walk()}
+    for name in sorted(claims, key=lambda name: (name in named, claims[name].attempt, claims[name].order)):
+        own_name = name if name.casefold() in mentioned else claims[name].file
+        files = {path: entry for path, entry in files.items() if not _is_replaced(path, own_name)}
+        for path, entry in contents(roots[name], Path(own_name)):
+            files[path] = entry
+            if entry.shown in wanted and entry.children is None and not claims[name].is_receipt:
+                attempts[entry] = claims[name].attempt
+
+    # Data that is uploaded after the work is no new attempt.
+    of_work = [attempt for entry, attempt in attempts.items() if entry.is_script or entry.is_document]
+    latest, kept = max(of_work or attempts.values(), default=""), set(files.values())
+    work = [entry for entry, attempt in attempts.items() if attempt >= latest and entry in kept]
+    earlier = [entry for entry in attempts if entry not in work and (entry.is_script or entry.is_document)]
+    claim = next(iter(claims.values()))
+    handin = Handin(claim.name, list(roots.values()), work, claim.id, by_system=True, earlier=earlier)
+    if len(claims) == 1 and not claim.file and not holds_archives(handin.roots):
+        handin.folder = handin.roots[0].path
+    else:
+        handin.stage(files, reader.new_folder() / "work")
+        _link_shared(download.children or (), handin.folder or Path(), mentioned)
+    return handin
+
+
+def holds_archives(roots: Sequence[Entry]) -> bool:
+    return any(each.archive for root in roots for each in root.walk() if each is not root)
+
+
+def _is_replaced(path: Path, by: str) -> bool:
+    """A later archive replaces all of an earlier one."""
+    return by.lower().endswith(".zip") and path.parts[:1] == (Path(by).stem,)
+
+
+def _link_shared(entries: Collection[Entry], folder: Path, mentioned: set[str]) -> None:
+    """What the teacher has put among the files of a download lies beside each student's too."""
+    for entry in entries:
+        if entry.name.casefold() in mentioned or not entry.scripts:
+            with contextlib.suppress(FileExistsError):
+                (folder / entry.name).symlink_to(entry.archive or entry.path)
