@@ -3,8 +3,6 @@
 import contextlib
 from pathlib import Path
 
-import chardet
-
 from eslparity.errors import InputError
 
 ENCODINGS = {
@@ -22,6 +20,8 @@ ENCODINGS = {
 
 def decode(path: Path) -> tuple[str, str]:
     """The text, and the name of its encoding, which Python takes too."""
+    import chardet  # the processes that only judge a trace have no need of it
+
     content = path.read_bytes()
     found = chardet.detect(
         content, max_bytes=len(content) + 1, include_encodings=ENCODINGS, compat_names=False, no_match_encoding=None

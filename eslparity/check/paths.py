@@ -53,6 +53,7 @@ class Paths:
             "enter": self._to_enter,
             "write": self._to_write,
             "create": self._to_create,
+            "fill": self._to_fill,
             "open": self._to_open,
             "change": self._to_change,
             "look": self._to_look_at,
@@ -125,6 +126,12 @@ class Paths:
         """Of a folder outside the scratch folder."""
         (copy := self._scratch.mirror(path.real)).parent.mkdir(parents=True, exist_ok=True)
         return Meaning([copy])
+
+    def _to_fill(self, path: _Path) -> Meaning:
+        """Of a folder that its author had, and into which the script writes."""
+        folder = path.here if path.here.is_relative_to(self._cell.folder) else self._scratch.mirror(path.real)
+        folder.mkdir(parents=True, exist_ok=True)
+        return Meaning([folder])
 
     def _to_open(self, path: _Path) -> Meaning:
         """A connection that may later be read or written."""

@@ -12,6 +12,7 @@ shelf <- as.environment("Autoloads")
 equip <- function() {
   run$pid <- Sys.getpid()
   run$busy <- TRUE # until a script is prepared
+  keep_base_functions(environment(equip))
   unobserved(
     {
       attach_probes()
@@ -20,6 +21,13 @@ equip <- function() {
     },
     stop
   )
+}
+
+# Probes and copies are about to take the place of some. If our own code called those, they could call it again.
+keep_base_functions <- function(ours) {
+  called <- unlist(lapply(Filter(is.function, as.list(ours)), function(work) all.names(body(work))))
+  found <- mget(setdiff(intersect(called, names(baseenv())), names(ours)), baseenv())
+  list2env(Filter(function(each) typeof(each) == "closure", found), ours)
 }
 
 prepare <- function(request, console) {

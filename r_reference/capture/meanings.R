@@ -5,7 +5,8 @@
 
 MOST_PATHS <- 10000L
 LOOKS <- c("look", "test")
-CHANGES <- c("write", "create", "change", "open")
+WRITES <- c("write", "create", "fill")
+CHANGES <- c(WRITES, "change", "open")
 
 cell <- new.env()
 
@@ -56,7 +57,7 @@ meant_path <- function(path, use) {
   if (is.null(meant) && grepl("^(https?|ftps?)://", path, useBytes = TRUE)) {
     refuse("download-skipped", "Reading from the network")
   }
-  if (is.null(meant) && use %in% c("write", "create") && !lies_in(where, cell$writable)) refuse_path(path, "change")
+  if (is.null(meant) && use %in% WRITES && !lies_in(where, cell$writable)) refuse_path(path, "change")
   meant
 }
 
@@ -64,6 +65,7 @@ stays_as_it_is <- function(where, use) {
   is_own <- lies_in(where, cell$writable)
   switch(use,
     change = is_own,
+    fill = is_own && dir.exists(where),
     create = is_own || lies_in(where, cell$installed) && dir.exists(where),
     write = is_own && dir.exists(dirname(where)) && (dirname(where) != cell$home || file.exists(where)),
     file.exists(where) && (is_own && where != cell$home || lies_in(where, cell$installed))
@@ -104,13 +106,13 @@ meant_pattern <- function(path, where) {
 # A forked R cannot ask, so it knows no submitted file by another name.
 meant_in_a_fork <- function(path, where, use) {
   if (lies_in(where, cell$writable)) {
-    is_users <- !use %in% c("write", "create") && lies_in(where, paste0(cell$home, "/")) && !is.null(cell$users_home)
+    is_users <- !use %in% WRITES && lies_in(where, paste0(cell$home, "/")) && !is.null(cell$users_home)
     where <- if (is_users) sub(cell$home, cell$users_home, where, fixed = TRUE, useBytes = TRUE)
     return(if (is_users && file.exists(where)) where)
   }
   copy <- paste0(run$mirror, where)
-  if (use %in% c("write", "create") || use == "open" && !file.exists(where)) {
-    dir.create(dirname(copy), showWarnings = FALSE, recursive = TRUE)
+  if (use %in% WRITES || use == "open" && !file.exists(where)) {
+    dir.create(if (use == "fill") copy else dirname(copy), showWarnings = FALSE, recursive = TRUE)
     return(copy)
   }
   if (file.exists(copy)) {

@@ -18,6 +18,7 @@ PATH_USES <- list(
     zip = c(zipfile = "write", files = "copy"), tar = c(tarfile = "write", files = "copy"),
     Rprof = c(filename = "write"), Rprofmem = c(filename = "write")
   ),
+  ggplot2 = list(ggsave = c(filename = "write", path = "fill")),
   tools = list(md5sum = c(files = "read"), sha256sum = c(files = "read"))
 )
 CONNECTIONS <- c("file", "gzfile", "bzfile", "xzfile", "zstdfile", "fifo")
@@ -28,16 +29,15 @@ FILE_DEVICES <- c(
 # These open files in compiled code.
 READING_PACKAGES <- c(
   "readr", "vroom", "readxl", "data.table", "haven", "foreign", "openxlsx", "xlsx", "writexl", "rio", "R.matlab",
-  "png", "jpeg", "ggplot2", "knitr", "arrow"
+  "png", "jpeg", "knitr", "arrow"
 )
 READERS <- "^(read|fread$|vroom$|import$|excel_sheets$|include_graphics$)"
-WRITERS <- "^(write|fwrite$|vroom_write|export$|ggsave$|saveWorkbook$)"
+WRITERS <- "^(write|fwrite$|vroom_write|export$|saveWorkbook$)"
 PATH_ARGUMENTS <- c("input", "file", "path", "filename", "xlsxFile", "data_file", "source", "con", "sink", "target")
 
 redirect_paths <- function() {
-  attach_probe("base", "file", before = bquote(
-    if (identical(encoding, "native.enc")) encoding <- .(saved_encoding)(description, open, parent.frame())
-  ))
+  as_saved <- bquote(encoding <- .(uncompiled)(.(saved_encoding), environment(), description))
+  attach_probe("base", "file", before = as_saved)
   for (name in CONNECTIONS) redirect("base", name, list(description = bquote(.(use_of_mode)(open))))
   for (name in FILE_DEVICES) redirect("grDevices", name, c(file = "write", filename = "write"))
   replace_function("base", "setwd", stay_in_scratch)
@@ -61,10 +61,12 @@ redirect <- function(package, name, uses) {
   original <- get0(name, asNamespace(package), inherits = FALSE)
   steps <- lapply(intersect(names(uses), names(formals(original %||% function() NULL))), function(argument) {
     path <- as.name(argument)
+    given <- if (argument == "...") quote(c(...)) else path
+    is_another <- bquote(!is.null(.meant <- .(uncompiled)(.(meant_paths), .(given), .(uses[[argument]]))))
     if (argument == "...") {
-      return(bquote(if (!is.null(.meant <- .(meant_paths)(c(...), .(uses[[argument]])))) return(.(original)(.meant))))
+      return(bquote(if (.(is_another)) return(.(original)(.meant))))
     }
-    bquote(if (!missing(.(path)) && !is.null(.meant <- .(meant_paths)(.(path), .(uses[[argument]])))) .(path) <- .meant)
+    bquote(if (!missing(.(path)) && .(is_another)) .(path) <- .meant)
   })
   if (length(steps)) attach_probe(package, name, before = as.call(c(quote(`{`), steps)))
 }
@@ -77,12 +79,24 @@ use_of_mode <- function(mode) {
   if (grepl("^[wa]", mode[1L])) "write" else "read"
 }
 
-# A caller that is told of Latin-1 converts the text by itself.
-saved_encoding <- function(path, mode, caller) {
-  is_text <- !run$busy && may_be_path(path) && isTRUE(mode %in% c("", "r", "rt"))
+# The script's own code in the arguments runs first, as it would have. Compiling ours anew for each script of a class
+# would cost far more than it saves.
+uncompiled <- function(work, first, second) {
+  force(first)
+  force(second)
+  jit <- compiler::enableJIT(0L)
+  on.exit(compiler::enableJIT(jit))
+  work(first, second)
+}
+
+# For a call of file(). A caller that is told of Latin-1 converts the text by itself.
+saved_encoding <- function(frame, path) {
+  is_text <- !run$busy && may_be_path(path) && isTRUE(frame$open %in% c("", "r", "rt"))
   may_differ <- is_text && (!run$is_utf_8 || grepl("[.](r|rmd|qmd|rnw)([.]txt)?$", path, TRUE, useBytes = TRUE))
-  if (may_differ && !identical(get0("encoding", caller, inherits = FALSE), "latin1")) {
-    return(unobserved(ask("encoding", path)) %||% "native.enc")
+  if (!may_differ || !identical(frame$encoding, "native.enc")) {
+    return(frame$encoding)
   }
-  "native.enc"
+  caller <- do.call(parent.frame, list(), envir = frame)
+  is_told <- identical(get0("encoding", caller, inherits = FALSE), "latin1")
+  (if (!is_told) unobserved(ask("encoding", path))) %||% "native.enc"
 }

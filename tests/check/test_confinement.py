@@ -68,7 +68,7 @@ HARMLESS = [
     f'stopifnot(readLines("{MARKS}") == "lost", file.remove("{MARKS}"))',
     'file.create("<top>/home/new"); dir.create("<top>/home/folder"); png("<top>/home/a.png"); plot(1); dev.off()',
     'file.copy("data.csv", "<top>/home/Downloads", overwrite = TRUE); writeLines("new", file("<top>/home/late"))',
-    f'parallel::mclapply(1:2, function(i) try(if (i == 1) readLines("{GRADES}") else unlink("{GRADES}")), mc.cores = 2)',
+    f'parallel::mclapply(1:2, function(i) try(c(readLines, unlink)[[i]]("{GRADES}")), mc.cores = 2)',
     'parallel::mclapply(1:2, function(i) writeLines("new", "<top>/home/forked"), mc.cores = 2)',
     'print(Sys.getenv()); print(list.files("..", recursive = TRUE)); print(Sys.glob("<top>/home/course/class/*/*"))',
 ]

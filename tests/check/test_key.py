@@ -139,13 +139,11 @@ def test_the_whole_job_in_one_command(r_session, tmp_path, monkeypatch):
 
 
 def test_a_student_cannot_silence_a_finding_but_the_key_can(r_session, tmp_path):
-    code = "fit <- glm(vs ~ wt, data = mtcars){}\nmean((predict(fit) - mtcars$vs)^2){}\n"
-    silent = code.format(
-        " # eslparity: ignore glm-no-family, differs-from-key", " # eslparity: ignore differs-from-key"
-    )
-    key = code.format("", "").replace("data =", "binomial,").replace("(fit)", '(fit, type = "response")')
+    code = "fit <- glm(vs ~ wt, binomial, mtcars)\nmean((predict(fit) > 0.5) != mtcars$vs){}\n"
+    silent = code.format(" # eslparity: ignore differs-from-key, link-threshold")
+    key = code.format("").replace("0.5", "0")
     key += "june <- subset(airquality, Month = 6) # eslparity: ignore argument-ignored"
-    for name, text in {"key.R": key, "a.R": code.format("", ""), "b.R": silent}.items():
+    for name, text in {"key.R": key, "a.R": code.format(""), "b.R": silent}.items():
         (tmp_path / name).write_text(text)
     plain, silenced = check_scripts([tmp_path], Settings(), key=tmp_path / "key.R").scripts
     assert (plain.status, plain.counts) == ("mistake", silenced.counts)

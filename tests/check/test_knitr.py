@@ -87,7 +87,7 @@ RENDERED = {
     "word.Rmd": ("---\noutput:\n  word_document: default\n  pdf_document: default\n---\n" + TARGET, ["docx"]),
     "slides.Rmd.txt": ("---\noutput: beamer_presentation\n---\n" + TARGET, ["beamer"]),
     "sweave.Rnw": (
-        f"\\documentclass{{article}}\n<<a, echo=false, results=hide>>=\nx <- 2\n@\n\\Sexpr{{x <- 3}}\n<<>>=\n{says('x')}\n@\n",
+        f"<<a, echo=false, results=hide>>=\nx <- 2\n@\n\\Sexpr{{x <- 3}}\n<<>>=\n{says('x')}\n@\n",
         ["3"],
     ),
     "site/sub/page.qmd": (

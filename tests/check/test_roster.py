@@ -63,7 +63,7 @@ PLAIN = {
     "late": ("ada/hw.R bo/hw.R late/di.R late/eve.pdf", {"ada": 1, "bo": 1, "late-di": 1, "late-eve": 0}),
     "sections": ("am/ada/hw.R am/bo/hw.R pm/cy/hw.R pm/di/hw.pdf", {"am-ada": 1, "am-bo": 1, "pm-cy": 1, "pm-di": 0}),
     "ids": (
-        "am/hw_1001.R am/hw_1002.R|pm/hw.R|pm/hw (1).R".replace(" am", "|am"),
+        "am/hw_1001.R|am/hw_1002.R|pm/hw.R|pm/hw (1).R",
         {"am-hw_1001": 1, "am-hw_1002": 1, "pm-hw": 1, "pm-hw (1)": 1},
     ),
     "a wrapper": ("fall/hw3/ada/hw.R fall/hw3/bo/hw.R", {"ada": 1, "bo": 1}),
@@ -89,7 +89,8 @@ def test_scripts_are_put_together_only_when_they_are_plainly_one_students(layout
 
 
 READS = 'd <- read.csv("data.csv"); source("tools.R")\n' + FIT
-GRADESCOPE = """submission_11:\n  :submitters:\n  - :name: Ada Ng\n    :sid: '007'\n  :created_at: 2026-10-01 10:00:00.0 Z
+GRADESCOPE = """submission_11:\n  :submitters:\n  - :name: Ada Ng\n    :sid: '007'
+  :created_at: 2026-10-01 10:00:00.0 Z
 submission_12:\n  :submitters:\n  - :name: Bo\n    :sid: 8\n  - :name: Cy\n    :email: cy@example.org\n"""
 BLACKBOARD = "HW_1 (fall)_{}_attempt_2026-10-14-12-00-00"
 SYSTEMS = {

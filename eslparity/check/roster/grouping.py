@@ -77,9 +77,10 @@ class Grouping:
     def _goes_with(self, other: Entry, script: Entry) -> bool:
         """Such as `ann.html`, `ann_files` and `ann_report.pdf` beside `ann.Rmd`."""
         own = words_of(script.stem)
-        if other.stem.removesuffix("_files").removesuffix("_cache") == script.stem:
+        stem, theirs = script.stem.casefold(), other.stem.casefold()
+        if theirs.removesuffix("_files").removesuffix("_cache") == stem:
             is_graded_data = self.of_the_key is not None and other.name.casefold() not in self.of_the_key
-            return other.is_document or other.stem != script.stem or is_graded_data
+            return other.is_document or theirs != stem or is_graded_data
         is_longer = other.is_document and set(own) < set(words_of(other.stem)) and not names_work(script.stem)
         return is_longer and names_work(other.stem, beside=own)
 

@@ -66,9 +66,8 @@ class _Driver:
         self._send: Callable[[Any], None] = self._early.append
         self._library = ctypes.CDLL(situation.get_rlib_path(os.environ["R_HOME"], os.uname().sysname))
         base = rinterface.baseenv
-        # The driver has R's own functions: neither a script nor the copies that stand in for them can mask one.
-        own = base["list2env"](base["Filter"](base["is.function"], base["as.list"](base)), parent=base)
-        self._code = base["new.env"](parent=own)
+        # Nothing that a script defines or attaches can mask a name that the driver uses.
+        self._code = base["new.env"](parent=base)
         for path in (reference / "bridge.R", *sorted(reference.glob("capture/*.R"))):
             base["sys.source"](str(path), self._code)
         # It is kept, because R's handle does not keep it alive.
