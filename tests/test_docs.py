@@ -13,7 +13,7 @@ import eslparity as ep
 from eslparity import cli
 
 TOP = Path(__file__).parents[1]
-PAGES = [TOP / "README.md", *sorted((TOP / "docs").glob("*.md"))]
+PAGES = [TOP / "README.md", TOP / "CHANGELOG.md", *sorted((TOP / "docs").glob("*.md"))]
 _BLOCK = re.compile(r"^```(\w*)(?: file=(\S+))?\n(.*?)^```", re.DOTALL | re.MULTILINE)
 
 
@@ -64,7 +64,9 @@ def skeleton(text):
     return [" ".join(line.split()) for line in steady.splitlines() if line.strip()]
 
 
-@pytest.mark.parametrize("name", ["README.md", "docs/checking-scripts.md", "docs/answer-key.md", "docs/auditing.md"])
+@pytest.mark.parametrize(
+    "name", [str(page.relative_to(TOP)) for page in PAGES if "$ eslparity check" in page.read_text("utf-8")]
+)
 def test_commands_print_what_is_shown(name, r_session, tmp_path, monkeypatch):
     """A block with `file=` is saved under that name, or as a diff changes it."""
     monkeypatch.chdir(tmp_path)
@@ -74,6 +76,7 @@ def test_commands_print_what_is_shown(name, r_session, tmp_path, monkeypatch):
             old, new = (line[1:] for line in code.splitlines())
             Path(file).write_text(Path(file).read_text().replace(old, new))
         elif file:
+            Path(file).parent.mkdir(parents=True, exist_ok=True)
             Path(file).write_text(code)
         elif language == "console":
             command, _, shown = code.partition("\n")

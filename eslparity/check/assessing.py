@@ -15,8 +15,8 @@ from eslparity.check.listing import listing
 from eslparity.check.places import placed
 from eslparity.check.problems import missing_packages
 from eslparity.check.report import ScriptResult
-from eslparity.check.running import KeyRun, Transcript
 from eslparity.check.trace.statements import Statement
+from eslparity.check.transcript import KeyRun, Transcript
 from eslparity.methods.registry import all_models
 
 

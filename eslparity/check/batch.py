@@ -18,7 +18,8 @@ from eslparity.check.limits import Settings
 from eslparity.check.places import name_of
 from eslparity.check.project import Script
 from eslparity.check.roster.reading import Roster, read_roster
-from eslparity.check.running import INTERRUPTED, KeyRun, Transcript, environment_for, run_script
+from eslparity.check.running import environment_for, run_script
+from eslparity.check.transcript import INTERRUPTED, KeyRun, Transcript
 from eslparity.errors import InputError
 from eslparity.r.home import Installation, find_r
 from eslparity.r.template import CAN_FORK, Template

@@ -12,7 +12,8 @@ import psutil
 
 from eslparity.check.key.answers import Answer
 from eslparity.check.limits import Settings
-from eslparity.check.running import KeyRun, Transcript, Watch
+from eslparity.check.transcript import KeyRun, Transcript
+from eslparity.check.watch import Watch
 from eslparity.errors import EslparityError
 from eslparity.r.process import START_SECONDS, Process
 

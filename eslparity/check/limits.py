@@ -11,6 +11,9 @@ CAPTURED_BYTES = 200e6
 WRITTEN_BYTES = 1e9
 """What a script may add to its scratch copy and its temporary folder."""
 
+MOST_FILES = 2_000
+"""Those in a scratch copy."""
+
 MOST_PLOTS = 24
 """Pictures kept of a script's plots, of which one statement may take a third."""
 

@@ -6,14 +6,14 @@ gets into it that the script may not read.
 
 import contextlib
 import itertools
+import os
 import shutil
 from collections.abc import Iterable
 from pathlib import Path
 
+from eslparity.check.limits import MOST_FILES
 from eslparity.check.project import MOST_SEARCHED, Project, Shelf, at, markers_in, parts_of, walk
 from eslparity.errors import InputError
-
-MOST_FILES = 2_000
 
 
 class ScratchCopy:
@@ -62,7 +62,7 @@ class ScratchCopy:
 
     def made(self) -> Shelf:
         """The files that the script has written."""
-        written = ((self.real(parent), names) for parent, names in walk(self.top))
+        written = ((self.real(Path(parent)), names) for parent, _, names in os.walk(self.top))
         return [(parent, [name for name in names if parent / name not in self.copied]) for parent, names in written]
 
     def enter(self, folder: Path) -> Path:

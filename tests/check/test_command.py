@@ -15,6 +15,7 @@ import pytest
 
 COMMAND = [sys.executable, "-m", "eslparity", "check"]
 FIT = "lm(dist ~ speed, cars)\n"
+COPIES = 'write.csv(read.csv("data.csv"), "C:/hw/d.csv"); d <- read.csv("C:/hw/d.csv")'
 
 
 def check(folder, *arguments, **environment):
@@ -115,7 +116,7 @@ def test_the_help_says_that_it_is_no_sandbox(tmp_path):
 
 def test_everyone_in_a_download_is_in_every_report(r_session, tmp_path):
     with zipfile.ZipFile(tmp_path / "all.zip", "w") as download:
-        download.writestr("ngada_101_901_hw.R", f'# Ada\nsource("tools.R"); lm(y ~ x, read.csv("data.csv"))\n{FIT}')
+        download.writestr("ngada_101_901_hw.R", f'# Ada\nsource("tools.R"); {COPIES}\n{FIT}')
         download.writestr("ngada_101_902_data-1.csv", "x,y\n1,2\n2,3\n3,5\n")
         download.writestr("ngada_101_903_tools.R", "tool <- 1")
         download.writestr("yubo_102_904_hw.pdf", "%PDF-1.4")

@@ -66,6 +66,7 @@ PLAIN = {
         "am/hw_1001.R|am/hw_1002.R|pm/hw.R|pm/hw (1).R",
         {"am-hw_1001": 1, "am-hw_1002": 1, "pm-hw": 1, "pm-hw (1)": 1},
     ),
+    "versions": ("ada/hw_v1.R ada/hw_v2.R bo/hw.R", {"ada-hw_v1": 1, "ada-hw_v2": 1, "bo": 1}),
     "a wrapper": ("fall/hw3/ada/hw.R fall/hw3/bo/hw.R", {"ada": 1, "bo": 1}),
     "reports": (
         "ada.Rmd ada.html ada_report.pdf ada_files/a.png bo.pdf bo.docx cy.txt Rplots.pdf",
@@ -294,3 +295,12 @@ def test_an_archive_past_a_limit_costs_only_its_student(monkeypatch, content, ca
 def test_a_download_that_is_broken_gets_one_error():
     with pytest.raises(InputError, match=r"all\.zip: The archive cannot be unpacked"):
         students(save({"all.zip": b"PK"}) / "all.zip")
+
+
+@pytest.mark.parametrize("named", ["class", "class/ada_101_901_hw.R"])
+def test_the_teachers_data_in_a_download_lies_beside_each_script(named):
+    save({"ada_101_901_hw.R": FIT, "bo_102_902_hw.R": FIT, "auto.csv": "", "data/d.csv": "", "data/make.R": FIT})
+    with read_roster([Path(named)], for_feedback=True) as roster:
+        script = roster.scripts[0]
+        beside = [script.path.parent / name for name in ("auto.csv", "data/d.csv", "data/make.R")]
+        assert [path.exists() and script.grounds.access.may_read(path) for path in beside] == [True, True, False]

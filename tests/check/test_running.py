@@ -16,7 +16,7 @@ from eslparity.check.batch import check_scripts
 from eslparity.check.document import Document
 from eslparity.check.judges import ConfinedJudge, GaveUpError, Judge
 from eslparity.check.limits import Settings
-from eslparity.check.running import Transcript
+from eslparity.check.transcript import Transcript
 
 FIT = "lm(dist ~ speed, cars)\n"
 

@@ -2,7 +2,6 @@
 
 import contextlib
 import itertools
-import re
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,11 +13,10 @@ from eslparity.check.roster.archives import names_in
 from eslparity.check.roster.entries import Entry, paths_in
 from eslparity.check.roster.handins import Handin
 from eslparity.check.roster.helpers import all_parts, without_classmates
-from eslparity.check.roster.names import is_document, names_work, stem_of
+from eslparity.check.roster.names import is_document, names_data, names_work, stem_of
 from eslparity.check.roster.systems import words_named_in
 from eslparity.errors import InputError
 
-_DATA_FOLDER = re.compile(r"(raw.?)?data(sets?)?|inputs?", re.IGNORECASE)
 _MOST_LEVELS = 3
 
 
@@ -66,7 +64,7 @@ def accesses(
         if private.intersection([path, *path.parents]):
             raise InputError(f"--allow names {path}, which is part of the key, of a report or of a student's work.")
     surroundings = _Surroundings(handins, key, is_report, is_graded)
-    shared = {handin: set(surroundings.shared_with(handin)) for handin in handins}
+    shared = {handin: set(surroundings.shared_with(handin)) - private for handin in handins}
     for_all = {*allowed, *(path for path in key.data if not private.intersection([path, *path.parents]))}
     holders = private.union(for_all, key.helpers, surroundings.of_others, *shared.values())
     fence = Fence(frozenset(holders), frozenset(private), tuple(allowed))
@@ -111,7 +109,7 @@ class _Surroundings:
     def shared_with(self, handin: Handin) -> Iterator[Path]:
         for root in handin.roots:
             holding = [folder for folder in root.lineage() if folder.is_whole]
-            yield from (folder.path for folder in holding)
+            yield from (path for folder in holding for path in (folder.path, *self._data_near(folder.path)))
             self.of_others.update(folder.archive for folder in holding if folder.archive)
             if root.is_whole:
                 outermost = holding[-1] if holding else root
@@ -142,8 +140,8 @@ class _Surroundings:
         """A course keeps its data in a folder that says so, beside the submissions or at the root of its project."""
         if folder not in self._data:
             levels = [folder, *(each for each in folder.parents[:_MOST_LEVELS] if set(markers_in(each)) - {".git"})]
-            found = (path for level in levels for path in paths_in(level) if _DATA_FOLDER.fullmatch(path.name))
-            self._data[folder] = [path.resolve() for path in found if path.is_dir()]
+            found = (path for level in levels for path in paths_in(level) if names_data(path.name))
+            self._data[folder] = [path for path in found if path.is_dir() and not path.is_symlink()]
         return self._data[folder]
 
     def _search(self, folder: Path, levels: int, helpers: Collection[Path]) -> None:

@@ -11,7 +11,7 @@ from pathlib import Path
 from eslparity.check.project import markers_in
 from eslparity.check.roster.entries import Entry
 from eslparity.check.roster.handins import Handin
-from eslparity.check.roster.names import names_work, words_of
+from eslparity.check.roster.names import names_a_version, names_work, words_of
 
 MOST_SCRIPTS = 12
 """A folder with more is no single student's."""
@@ -104,6 +104,8 @@ class Grouping:
             with_work = [each for each in people if any(file.is_script or file.is_document for file in each.walk())]
             return len(with_work) < 2 or not any(map(self._mains, with_work))
         steps = [each for each in folder.walk() if each is not folder and self._mains(each)]
+        if any(names_a_version(each.stem) for each in steps):
+            return False  # nothing says which is the latest, and the best must not count
         return (
             not any(map(is_a_person, steps))  # then not even the teacher could tell two students apart
             or len({script.shown.with_name(script.stem) for script in mains}) == 1

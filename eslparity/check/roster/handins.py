@@ -2,11 +2,13 @@
 
 import contextlib
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from eslparity.check.project import is_script
 from eslparity.check.roster.entries import Entry, Reader, paths_in
+from eslparity.check.roster.names import names_data
 from eslparity.check.roster.systems import Claim, claims_in, words_named_in
 
 
@@ -59,7 +61,8 @@ def contents(entry: Entry, name: Path = Path()) -> Iterator[tuple[Path, Entry]]:
 
 def take_from_downloads(folder: Entry, reader: Reader, private: set[Path]) -> Iterator[Handin]:
     """Takes the students whom a course system has named out of the tree. All its files are added to `private`."""
-    claims = claims_in(folder.path, [path.name for path in paths_in(folder.path)])
+    listed = paths_in(folder.path)
+    claims = claims_in(folder.path, [path.name for path in listed])
     private.update(folder.path / name for name in claims)
     named = {child.name: child for child in folder.children or ()}
     for name in named.keys() & claims:
@@ -71,13 +74,15 @@ def take_from_downloads(folder: Entry, reader: Reader, private: set[Path]) -> It
     for student, own in by_student.items():
         if student and named.keys() & own:
             folder.is_a_download = True
-            yield _handin(folder, own, named, reader)
+            yield _handin(folder, own, named, [path for path in listed if path.name not in claims], reader)
     for child in folder.children:
         if child.children is not None:
             yield from take_from_downloads(child, reader, private)
 
 
-def _handin(download: Entry, claims: dict[str, Claim], named: dict[str, Entry], reader: Reader) -> Handin:
+def _handin(
+    download: Entry, claims: dict[str, Claim], named: dict[str, Entry], unclaimed: Sequence[Path], reader: Reader
+) -> Handin:
     """Where only some of the student's files were named, the others are there for those to read."""
     entries = {name: named.get(name) for name in claims}
     roots = {
@@ -111,8 +116,8 @@ def _handin(download: Entry, claims: dict[str, Claim], named: dict[str, Entry], 
     if len(claims) == 1 and not claim.file and not holds_archives(handin.roots):
         handin.folder = handin.roots[0].path
     else:
-        handin.stage(files, reader.new_folder() / "work")
-        _link_shared(download.children or (), handin.folder or Path(), mentioned)
+        handin.stage(files, folder := reader.new_folder() / "work")
+        _link_shared(unclaimed, folder, mentioned)
     return handin
 
 
@@ -125,9 +130,9 @@ def _is_replaced(path: Path, by: str) -> bool:
     return by.lower().endswith(".zip") and path.parts[:1] == (Path(by).stem,)
 
 
-def _link_shared(entries: Collection[Entry], folder: Path, mentioned: set[str]) -> None:
+def _link_shared(paths: Sequence[Path], folder: Path, mentioned: set[str]) -> None:
     """What the teacher has put among the files of a download lies beside each student's too."""
-    for entry in entries:
-        if entry.name.casefold() in mentioned or not entry.scripts:
+    for path in paths:
+        if path.name.casefold() in mentioned or names_data(path.name) or (path.is_file() and not is_script(path)):
             with contextlib.suppress(FileExistsError):
-                (folder / entry.name).symlink_to(entry.archive or entry.path)
+                (folder / path.name).symlink_to(path)

@@ -11,7 +11,7 @@ _DOCUMENTS = (
 _OF_WORK = re.compile(
     r"hw|homework|assignment|assign|lab|exercise|ex|problem|prob|p|pset|ps|set|question|q|part|task|week|chapter|ch"
     r"|project|midterm|exam|draft|final|version|v|solution|answer|submission|resubmission|late|on|time|section|sec"
-    r"|r|rmd|code|src|script|main|analysis|report|helper|util|function|lib|common|setup|prep|load|clean|data|raw"
+    r"|r|rmd|code|src|script|main|analysis|report|helper|util|function|lib|common|setup|prep|load|clean|data|dataset|input|raw"
     r"|model|plot|figure|fig|image|output|out|result|doc|file|key|feedback"
 )
 _WORD = re.compile(r"[A-Z]?[a-z]+(?![^\W\d_A-Z])|[^\W\d_]+|\d+")
@@ -41,6 +41,14 @@ def names_work(name: str, beside: Iterable[str] = ()) -> bool:
     rest = (word for word in words if word not in listed)
     are_ordinals = all(re.fullmatch(r"[a-z]|\d\d?", word) for word in rest)
     return bool(listed) and are_ordinals and not re.search(r"\(\d+\)", name)
+
+
+def names_a_version(name: str) -> bool:
+    return not {"v", "version", "draft", "final"}.isdisjoint(words_of(name))
+
+
+def names_data(name: str) -> bool:
+    return bool(re.fullmatch(r"(raw.?)?data(sets?)?|inputs?", name, re.IGNORECASE))
 
 
 def as_file_name(text: str) -> str:
