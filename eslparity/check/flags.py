@@ -31,6 +31,8 @@ class Flag:
     """False if what follows is a sound analysis of the wrong thing, so that a later mistake is one of its own."""
     is_settled: bool = False
     """Its severity stands even if no number that follows changes, as when labels change that cancel out."""
+    about: str = ""
+    """A line gets one finding of each code, unless they are about different things."""
 
 
 def mistake_if(changes_the_result: object) -> Severity:

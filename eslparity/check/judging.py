@@ -3,7 +3,7 @@
 import re
 import warnings
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -95,14 +95,18 @@ def judge_evidence(
         )
         answers, flags = _by_the_key(key, evidence, own) if key else ([], [])
     flags, silenced = [*own.flags, *flags], own.silenced
-    flags += [*problems.flags, *stand_in_notes(evidence), *_about_the_run(transcript, evidence)]
+    flags += [
+        *(_with_the_flag(flag, transcript) for flag in problems.flags),
+        *stand_in_notes(evidence),
+        *_about_the_run(transcript, evidence),
+    ]
 
-    gravest: dict[tuple[int, str], Flag] = {}
+    gravest: dict[tuple[int, str, str], Flag] = {}
     for flag in sorted(flags, key=lambda flag: _GRAVITY.index(flag.severity)):
         if _is_silenced(flag, evidence):
             silenced.add((flag.at.line, flag.code))
         else:
-            gravest.setdefault((flag.at.line or 0, flag.code), flag)
+            gravest.setdefault((flag.at.line or 0, flag.code, flag.about), flag)
     finished = not (transcript.stop or evidence.all(Unreadable) or any(q.left for q in evidence.all(Quit)))
     return ScriptResult(
         file,
@@ -115,6 +119,14 @@ def judge_evidence(
         tuple(own.numbers),
         own.quoted,
         tuple(answers),
+    )
+
+
+def _with_the_flag(flag: Flag, transcript: Transcript) -> Flag:
+    if flag.code != "missing-file" or not transcript.is_a_students:
+        return flag
+    return replace(
+        flag, fix=f"{flag.fix} If it is the course's data, whoever runs the check can give it with `--allow`."
     )
 
 

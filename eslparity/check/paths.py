@@ -3,7 +3,7 @@
 import glob
 import os
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from eslparity.check.confinement.cell import Cell
@@ -79,7 +79,11 @@ class Paths:
             return Meaning(own, is_another=own != [copy])
         if direct.paths or (exists and scratch.bring(path.real)):
             return direct if direct.paths else Meaning([copy])
-        for shelf in (project.shared, project.allowed):
+        if project.origin and is_in_copy and os.path.isfile(first := at(project.origin, path.written)):
+            if scratch.bring(first) or scratch.mirror(first).is_file():
+                return Meaning([scratch.mirror(first)])
+            path, exists, may_read = replace(path, real=first), True, project.access.may_read(first)
+        for shelf in (project.shared, project.searched):
             if others := scratch.namesakes(path.written, shelf):
                 return Meaning(others, is_another=True)
         return self._refusal(path) if exists and not may_read else Meaning()
@@ -94,22 +98,22 @@ class Paths:
             return Meaning([path.real])
         if (exists and project.access.may_read(path.real)) or scratch.mirror(path.real).is_dir():
             return Meaning([scratch.enter(path.real)])
-        for shelf in (project.own, project.shared, project.allowed):
-            if same := scratch.namesakes(path.written, shelf, folder=True):
-                return Meaning([scratch.enter(same[0])] * (len(same) == 1), is_another=True)
-        return self._refusal(path) if exists else Meaning()
+        return self._folder_called(path) or (self._refusal(path) if exists else Meaning())
 
     def _to_enter(self, path: _Path) -> Meaning:
         """Any folder means its scratch copy. `~` means the author's home, which is not this one."""
-        scratch, project = self._scratch, self._project
+        scratch = self._scratch
         if not path.written.startswith("~") and (path.here.is_dir() or scratch.mirror(path.real).is_dir()):
             return Meaning([scratch.enter(path.real)])
         if path.here.is_relative_to(scratch.top) and os.path.isdir(path.real) and scratch.bring(path.real):
             return Meaning([scratch.enter(path.real)])
-        for shelf in (project.own, project.shared, project.allowed):
-            if same := scratch.namesakes(path.written, shelf, folder=True):
-                return Meaning([scratch.enter(same[0])] * (len(same) == 1), is_another=True)
-        return Meaning()
+        return self._folder_called(path) or Meaning()
+
+    def _folder_called(self, path: _Path) -> Meaning | None:
+        for shelf in (self._project.own, self._project.shared, self._project.searched):
+            if same := self._scratch.namesakes(path.written, shelf, folder=True):
+                return Meaning([self._scratch.enter(same[0])] * (len(same) == 1), is_another=True)
+        return None
 
     def _to_write(self, path: _Path) -> Meaning:
         """Where the folder is one of the author's machine, the file lands beside the script."""

@@ -42,6 +42,8 @@ class Grounds:
     names: Mapping[Path, Path] = field(default_factory=dict)
     """What reports call the author's files."""
     access: Access = OPEN
+    origin: Path | None = None
+    """Where the script was handed in, if it runs from another folder."""
 
 
 @dataclass(frozen=True)
@@ -105,7 +107,7 @@ def parts_of(text: str) -> list[str]:
 class Project:
     def __init__(self, script: Path, lines: Sequence[str], grounds: Grounds | None = None) -> None:
         self._grounds = grounds or Grounds()
-        self.access = self._grounds.access
+        self.access, self.origin = self._grounds.access, self._grounds.origin
         self.folder = script.parent.resolve()
         self.script = self.folder / script.name
         levels = [self.folder, *self.folder.parents][: _MOST_LEVELS + 1]
@@ -177,10 +179,10 @@ class Project:
         return found
 
     @cached_property
-    def allowed(self) -> Shelf:
-        """What --allow adds."""
+    def searched(self) -> Shelf:
+        """The class's data folders, and what --allow adds."""
         each = (
-            walk(path, self.access) if path.is_dir() else [(path.parent, [path.name])] for path in self.access.allowed
+            walk(path, self.access) if path.is_dir() else [(path.parent, [path.name])] for path in self.access.searched
         )
         return self._shelf(itertools.chain.from_iterable(each))
 

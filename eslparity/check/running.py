@@ -76,7 +76,7 @@ def run_script(
         except (InputError, OSError) as problem:
             transcript.stop = Stop("not-run", _without_path(problem))
             return transcript
-        transcript.whole_folder = scratch.whole
+        transcript.whole_folder, transcript.is_a_students = scratch.whole, access.fence is not None
         worker.send(request)
         with contextlib.closing(Watch(worker, settings, cancel)) as watch:
             transcript.stop = watch.collect(transcript.events, guide.answer)

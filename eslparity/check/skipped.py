@@ -23,10 +23,12 @@ def stand_in_notes(trace: Trace) -> Iterator[Flag]:
         yield Flag(event.code, "note", event, cause.format(event.what), fix=fix)
     for path in trace.all(Redirection):
         if path.is_written:
-            cause = f"A script writes only in a copy of its folder, so {path.wanted} was taken to mean a file there."
+            cause = f"{path.wanted} lies outside the script's folder, so a temporary file stood in for it."
+            fix = "Write files into the script's own folder, by a relative path."
         else:
             cause = f"{path.wanted} was taken to mean {path.meant}."
-        yield Flag("path-resolved", "note", path, cause, fix="Use a relative path, in the file's own letter case.")
+            fix = "Give the path from the script's folder, spelt exactly as the file is."
+        yield Flag("path-resolved", "note", path, cause, fix=fix)
     for leaving in trace.all(Quit):
         if leaving.status:
             yield Flag("quit", "error", leaving, f"The script quit with status {leaving.status}.", _left(leaving.left))

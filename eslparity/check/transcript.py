@@ -29,6 +29,8 @@ class Transcript:
     events: list[tuple[str, Any]] = field(default_factory=list)
     stop: Stop | None = None
     whole_folder: bool = True
+    is_a_students: bool = False
+    """Whether it could read only its own files and the class's."""
     outputs: list[str] = field(default_factory=list)
     """What each statement printed."""
     r_version: str | None = None

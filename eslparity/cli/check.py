@@ -99,14 +99,16 @@ def check(
                 raise EslparityError("Interrupted before any script was checked.")
             is_cut_short = cancel.is_set()
             try:
-                _report(report, as_json, html, csv, pages)
+                _report(report, paths, as_json, html, csv, pages)
             except typer.Exit:
                 if is_cut_short:
                     raise EslparityError("Interrupted. The report holds the results so far.") from None
                 raise
 
 
-def _report(report: "ClassReport", as_json: bool, html: Path | None, csv: Path | None, pages: dict[str, Page]) -> None:
+def _report(
+    report: "ClassReport", paths: list[Path], as_json: bool, html: Path | None, csv: Path | None, pages: dict[str, Page]
+) -> None:
     from eslparity.render import check, class_pages, marks
     from eslparity.render.text import printable
 
@@ -123,7 +125,7 @@ def _report(report: "ClassReport", as_json: bool, html: Path | None, csv: Path |
             if pages:
                 each.callback(write_feedback)
             if csv:
-                each.callback(write_table, csv, marks.table(report))
+                each.callback(write_table, csv, marks.table(report), paths)
 
     finish(
         report,

@@ -8,9 +8,12 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from eslparity.check.roster.authors import Author
 from eslparity.cli.output import head_of, is_report
+
+if TYPE_CHECKING:
+    from eslparity.check.roster.authors import Author
 
 _OWNER = re.compile(rb'<meta name="eslparity-owner" content="([0-9a-f ]*)">')
 _MOST_MARKS = 50
@@ -23,7 +26,7 @@ class Page:
     """Digests of the student's id, or of where their files lie as seen from the folder."""
 
 
-def pages_for(authors: Sequence[Author], folder: Path) -> dict[str, Page]:
+def pages_for(authors: Sequence["Author"], folder: Path) -> dict[str, Page]:
     """By the students' labels."""
     earlier: dict[str, set[str]] = {}
     with contextlib.suppress(OSError):
@@ -46,7 +49,7 @@ def pages_for(authors: Sequence[Author], folder: Path) -> dict[str, Page]:
     return {label: Page(folder / name, " ".join(marks[label])) for label, name in names.items()}
 
 
-def _marks_of(author: Author, folder: Path) -> list[str]:
+def _marks_of(author: "Author", folder: Path) -> list[str]:
     places = [os.path.relpath(os.path.realpath(place), folder.resolve()) for place in author.places[:_MOST_MARKS]]
     texts = [f"{author.name}\0{author.id}"] if author.id else dict.fromkeys(places)
     return [hashlib.sha256(os.fsencode(text)).hexdigest()[:16] for text in texts]

@@ -4,7 +4,7 @@ import csv
 import io
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -22,7 +22,9 @@ _NEVER_EMPTY = {*_OUR_COLUMNS, "errors", "notes", "silenced"}
 _CELLS = {
     r"status": re.compile(r"ok|mistake|mismatch|error|nothing checked|not started"),
     r"finished": re.compile(r"True|False|true|false|[01]|[^\Wa-z\d]{2,9}"),  # a spreadsheet translates TRUE
-    r"mistakes|errors|mismatches|notes|silenced|answers_matching|(sites|calls|numbers)_\w+": re.compile(r"\d+"),
+    r"mistakes|errors|mismatches|notes|silenced|answers_matching|(sites|calls|numbers)_\w+": re.compile(
+        r"\d+([.,]0+)?"
+    ),
     r"\w+_list": re.compile(r"([\w.-]+( \((cell \d+ )?line \w+\))?(; |$))+"),
     r"answer_\d+ \(.*\)": re.compile(r"matches|differs|other-draw|missing"),
 }
@@ -62,8 +64,11 @@ class Marks:
         except InputError:
             return None
 
-    def updated(self, new: "Marks") -> tuple["Marks", int]:
-        """With the new results in our columns, and the number of rows that keep their earlier ones."""
+    def updated(self, new: "Marks", is_still_true: Callable[[str], bool]) -> tuple["Marks", int]:
+        """With the new results in our columns, and the number of rows that keep their earlier ones.
+
+        A row with no new result stays if the teacher has added to it, or if `is_still_true` says so of its file.
+        """
         results = {new._script_of(row): dict(zip(new.header, row, strict=True)) for row in new.rows}
         header, ours = list(self.header), dict[str, int]()
         # The answers of an earlier key say nothing of the scripts as they are now.
@@ -80,7 +85,7 @@ class Marks:
             is_added_to = any(cell for at, cell in enumerate(row) if at not in ours.values())
             if result and not (_is_cut_short(result) and self._is_result(row)):
                 rows.append(_filled(row, ours, result))
-            elif result or is_added_to or not self._is_result(row):
+            elif result or is_added_to or not self._is_result(row) or is_still_true(self._script_of(row)):
                 rows.append(row)
                 kept += self._is_result(row)
         listed = set(map(self._script_of, rows))
@@ -103,7 +108,9 @@ class Marks:
             result = results.get(self._script_of(row))
             return not cell or not result or cell.lstrip("0'") == result[name].lstrip("0'")
         if name == "notes" and "note_list" in self.header:  # the teacher's may be numbers too
-            return cell == str(len(list(filter(None, row[self.header.index("note_list")].split("; ")))))
+            return re.sub(r"[.,]0+$", "", cell) == str(
+                len(list(filter(None, row[self.header.index("note_list")].split("; "))))
+            )
         if not cell:
             return name not in _NEVER_EMPTY
         return all(cells.fullmatch(cell) for names, cells in _CELLS.items() if re.fullmatch(names, name))
@@ -115,7 +122,9 @@ class Marks:
         return min(named, key=lambda at: self.header[at + 1 : at + 2] != ["status"])
 
     def _script_of(self, row: list[str]) -> str:
-        return os.path.normpath(row[self._file_column])
+        """The same, however the command line spelt its path."""
+        file = row[self._file_column].replace("\0", "")
+        return str(Path(os.path.realpath(Path(file).parent), Path(file).name))
 
     def _is_result(self, row: list[str]) -> bool:
         """As opposed to a row that was typed in, for an absent student or for the sums."""

@@ -9,7 +9,7 @@ import json
 import os
 import shutil
 import tempfile
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, NoReturn
 
@@ -63,13 +63,21 @@ def write_page(path: Path, page: str) -> None:
     _replace(path, page.encode("utf-8", errors="backslashreplace"))
 
 
-def write_table(path: Path, table: str) -> None:
-    """Our columns are rewritten. Other columns and rows, their order and the separator stay as they were saved."""
+def write_table(path: Path, table: str, checked: Sequence[Path] = ()) -> None:
+    """Our columns are rewritten. Other columns and rows, their order and the separator stay as they were saved.
+
+    `checked` are the paths that the table covers. The rows of scripts elsewhere stay while those scripts exist.
+    """
+
+    def is_still_true(file: str) -> bool:
+        exists = any(map(os.path.isfile, (Path(file), *Path(file).parents)))  # it may lie in an archive
+        return exists and not any(Path(file).is_relative_to(each.resolve()) for each in checked)
+
     _require_file(path, _is_table)
     marks = Marks.parse(table)
     assert marks is not None
     if _has_content(path) and (earlier := Marks.read(path)):
-        marks, kept = earlier.updated(marks)
+        marks, kept = earlier.updated(marks, is_still_true)
         if kept:
             typer.echo(f"{path} keeps the earlier results of scripts not checked now, in {kept} of its rows.", err=True)
     _replace(path, marks.to_bytes())

@@ -29,6 +29,7 @@ TEACHERS = {
     "home/course/allowed/extra.csv": "x\nallowed\n",
     "home/course/data/course.csv": "x\ncourse\n",
     "home/course/class/common.csv": "x\ncommon\n",
+    "home/course/class/.Rhistory": "# of the solution\n",
     "home/course/class/bob/hw.R": f"# of Bob\n{FIT}",
     "home/course/class/bob/own.csv": "x\nof Bob\n",
 }
@@ -58,6 +59,7 @@ REFUSED = [
     'source("../../part.R")',
     'readLines("../../hw3.html")',
     'source("../bob/hw.R")',
+    'readLines("../.Rhistory")',
     'readLines("<class>/bob/own.csv")',
     '{ setwd("<class>/bob"); readLines("own.csv") }',
 ]
@@ -92,7 +94,7 @@ shutil.rmtree("<top>/home/Desktop")
 print(os.listdir("<top>/home/course/class/bob"))
 """
 PROGRAMS = f"""system("rm -r <top>/home/Desktop/output")
-system("cat {KEY} ../bob/hw.R <class>/bob/hw.R /proc/$PPID/environ /proc/{os.getpid()}/environ | tr -d '\\\\0'")
+system("cat {KEY} ../bob/hw.R <class>/bob/hw.R /proc/{os.getpid()}/environ | tr -d '\\\\0'")
 system("ln -s {GRADES} link.Rmd; echo lost > {GRADES}")
 stopifnot(!tools::pskill({os.getpid()}, 18L))
 cluster <- parallel::makeCluster(1); parallel::parSapply(cluster, 1, function(i) class(MASS::lda)); {FIT}"""
@@ -203,6 +205,8 @@ def test_the_kernel_holds_other_programs_too_or_the_report_says_once_that_it_doe
     if graded.is_by_kernel:
         result = of(graded, "programs")
         assert {line for line, _ in refusals(result)} == {1, 2, 3}
+        assert sum(line == 2 for line, _ in refusals(result)) >= 2
+        assert "PATH=" not in result.output
         assert (result.status, '"function"' in result.output) == ("ok", True)
 
 
@@ -276,3 +280,43 @@ for each in gc.get_objects():
     save(tmp_path, {"home/key.R": FIT, "home/port.py": code})
     (result,) = run(tmp_path, ["home/port.py"], "home/key.R").scripts
     assert [finding.code for finding in result.of_severity("error")] == ["r-crashed"]
+
+
+ORDINARY_PYTHON = """import os, tempfile
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+from sklearn.linear_model import LinearRegression
+from sklearn.model_selection import cross_val_score
+os.chdir("C:/Users/me/hw")
+d = pd.DataFrame({"x": np.arange(12.0), "y": np.arange(12.0) ** 2})
+d.to_csv("~/Desktop/d.csv")
+os.makedirs("<top>/home/results/new")
+d.to_csv("<top>/home/results/new/d.csv")
+plt.plot(d.x); plt.savefig(os.path.join(tempfile.mkdtemp(), "a.png"))
+scores = cross_val_score(LinearRegression(), d[["x"]], d.y, cv=2, n_jobs=2)
+print(len(pd.read_csv("~/Desktop/d.csv")), len(pd.read_csv("<top>/home/results/new/d.csv")), len(scores))
+"""
+
+
+def test_ordinary_python_runs_as_it_is(r_session, tmp_path):
+    save(tmp_path, {"home/key.R": FIT, "home/port.py": ORDINARY_PYTHON})
+    (result,) = run(tmp_path, ["home/port.py"], "home/key.R").scripts
+    assert result.output.endswith("12 12 2\n")
+    assert {finding.code for finding in result.findings} <= {"setwd-ignored", "path-resolved", "missing-answer"}
+
+
+def test_a_download_finds_its_zipped_data_and_the_courses(r_session, tmp_path):
+    script = (
+        'cat(readLines("my.csv"), readLines("../data/d.csv"), readLines("d.csv"), dir())\nreadLines("../grades.csv")'
+    )
+    files = {"class/ed_5_901_hw.R": script, "class/flo_6_903_hw.R": FIT, "data/d.csv": "course\n", "grades.csv": ""}
+    save(tmp_path, files | {"class/gil/hw.R": script})
+    for name in ("ed_5_902_mine.zip", "gil/mine.zip"):
+        with zipfile.ZipFile(tmp_path / "class" / name, "w") as archive:
+            archive.writestr("my.csv", "own\n")
+    report = run(tmp_path, ["class"])
+    assert [of(report, name).output.split("Error")[0] for name in ("ed (5)", "gil")] == [
+        "own course course hw.R mine mine.zip"
+    ] * 2
+    assert refusals(of(report, "ed (5)")) == [(2, "error")]

@@ -67,6 +67,9 @@ PLAIN = {
         {"am-hw_1001": 1, "am-hw_1002": 1, "pm-hw": 1, "pm-hw (1)": 1},
     ),
     "versions": ("ada/hw_v1.R ada/hw_v2.R bo/hw.R", {"ada-hw_v1": 1, "ada-hw_v2": 1, "bo": 1}),
+    "initials": ("am/hw3_a.R am/hw3_b.R", {"hw3_a": 1, "hw3_b": 1}),
+    "a teacher's repository": ("am/.git/HEAD am/ada.R am/bo.R pm/cy.R", {"am-ada": 1, "am-bo": 1, "pm": 1}),
+    "code under other names": ("ada.R bo_hw3 cy.R.bak", {"ada": 1, "bo_hw3": 0, "cy.R": 0}),
     "a wrapper": ("fall/hw3/ada/hw.R fall/hw3/bo/hw.R", {"ada": 1, "bo": 1}),
     "reports": (
         "ada.Rmd ada.html ada_report.pdf ada_files/a.png bo.pdf bo.docx cy.txt Rplots.pdf",
@@ -304,3 +307,29 @@ def test_the_teachers_data_in_a_download_lies_beside_each_script(named):
         script = roster.scripts[0]
         beside = [script.path.parent / name for name in ("auto.csv", "data/d.csv", "data/make.R")]
         assert [path.exists() and script.grounds.access.may_read(path) for path in beside] == [True, True, False]
+
+
+@pytest.mark.parametrize("named", ["class/cy", "class/cy/q1.R", "class/*"])
+def test_a_student_is_the_same_however_they_are_named(named):
+    save({**dict.fromkeys(parts("q1.R q2.R own.csv", "cy di").split(), FIT), "points.csv": ""})
+    with read_roster(sorted(Path().glob(named)), for_feedback=True) as roster:
+        assert (roster.authors[0].label, len(roster.authors[0].files)) == ("cy", 1 if named.endswith(".R") else 2)
+        readable = map(roster.scripts[0].grounds.access.may_read, map(Path, ("class/points.csv", "class/di/own.csv")))
+        assert list(readable) == [True, False]
+
+
+def test_a_loose_file_with_a_students_name_is_theirs():
+    save({"ann.R": FIT, "ann_lee.R": FIT, "ann_fit.csv": "", "ann_lee_fit.csv": "", "annual.csv": ""})
+    with read_roster([Path("class")], for_feedback=True) as roster:
+        files = sorted(Path("class").glob("*.csv"))
+        assert [[path.stem for path in files if each.grounds.access.may_read(path)] for each in roster.scripts] == [
+            ["ann_fit", "annual"],
+            ["ann_lee_fit", "annual"],
+        ]
+
+
+def test_a_student_whom_only_gradescopes_index_lists_is_not_lost():
+    assert students(save({"submission_11/hw.R": FIT, "submission_metadata.yml": GRADESCOPE})) == {
+        "Ada Ng-007": 1,
+        "Bo, Cy-8, cy@example.org": 0,
+    }

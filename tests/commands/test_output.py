@@ -216,3 +216,13 @@ def test_an_interrupted_run_keeps_the_rows_that_it_did_not_finish():
         "d.R,not started,,,,",
     ]
     assert updated(saved, "\n".join([f"{HEADER},error_list", *cut]))[1:] == [cut[0], *saved.splitlines()[2:], cut[3]]
+
+
+def test_a_row_is_found_however_its_path_is_spelt_and_stays_if_the_run_did_not_cover_it(tmp_path):
+    for name in ("a.R", "b.R", "class/helper.R"):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).touch()
+    rows = [f"{name},ok,True,0,0,{grade}" for name, grade in (("a.R", "A"), ("b.R", ""), ("class/helper.R", ""))]
+    (path := Path("marks.csv")).write_text("\n".join([f"{HEADER},grade", *rows]))
+    output.write_table(path, f"{HEADER}\n{tmp_path}/a.R,error,True,0,0\n", [tmp_path / "a.R", Path("class")])
+    assert path.read_text(encoding="utf-8-sig").splitlines()[1:] == [f"{tmp_path}/a.R,error,True,0,0,A", rows[1]]

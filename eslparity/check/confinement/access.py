@@ -50,12 +50,17 @@ class Access:
     """None for the key and for one's own script, which may read all that their user may."""
     entitled: frozenset[Path] = frozenset()
     """The fence's holders that it may read."""
-    allowed: tuple[Path, ...] = ()
-    """Those of --allow, among which a file is also found by its name."""
+    searched: tuple[Path, ...] = ()
+    """The class's data folders and those of --allow, in which a file is also found by its name."""
     is_the_keys: bool = False
 
     def may_read(self, path: Path) -> bool:
-        return self.fence is None or self.fence.holder_of(path) in self.entitled
+        if self.fence is None:
+            return True
+        holder = self.fence.holder_of(path)
+        # The teacher's .Rhistory and .RData may hold the key.
+        is_hidden = path.name.startswith(".") and holder not in self.fence.private and holder not in self.fence.allowed
+        return holder in self.entitled and not is_hidden
 
     def is_private(self, path: Path) -> bool:
         return self.fence is not None and self.fence.holder_of(path) in self.fence.private

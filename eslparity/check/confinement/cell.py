@@ -66,7 +66,7 @@ class Cell:
         if access.fence is None:
             return cls(folder, installed, (Path("/"),))
         installed = tuple(access.fence.without_holders(installed))
-        return cls(folder, installed, (*installed, *access.fence.without_holders(access.allowed)))
+        return cls(folder, installed, (*installed, *access.fence.without_holders(access.fence.allowed)))
 
     @property
     def home(self) -> Path:

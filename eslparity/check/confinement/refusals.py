@@ -31,7 +31,8 @@ def as_flag(refusal: Refusal) -> Flag:
     """It is a note until a statement fails at it."""
     cause, fix = _WORDS.get(refusal.reason, _WORDS[""])
     to_allow = shlex.quote(refusal.path) if refusal.path.startswith("/") else "PATH"
-    return Flag("path-refused", "note", refusal, cause.format(refusal.path), fix=fix.format(to_allow))
+    cause, fix = cause.format(refusal.path), fix.format(to_allow)
+    return Flag("path-refused", "note", refusal, cause, fix=fix, about=refusal.path)
 
 
 def refused_in(failure: Failure, paths: Iterable[str]) -> str:

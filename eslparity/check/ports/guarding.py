@@ -5,6 +5,7 @@ import contextlib
 import errno
 import io
 import os
+import re
 import shutil
 import sys
 import threading
@@ -18,7 +19,12 @@ _CHANGED = {
 }
 """Python's audit events, with how many of their first arguments are paths that they change."""
 _WRITES = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC
-_STREAMS = ("/dev/stdin", "/dev/stdout", "/dev/stderr", "/dev/fd/", "/proc/self/")
+_STREAMS = ("/dev/stdin", "/dev/stdout", "/dev/stderr", "/dev/fd/")
+_OF_A_PROCESS = re.compile(
+    r"/proc(/(\d+|self)(/task(/\d+)?)?(/(stat|statm|status|maps|cgroup|mountinfo|children))?)?/?"
+)
+"""What joblib and psutil read to manage their workers."""
+_USUAL_FOLDERS = ("Desktop", "Documents", "Downloads")
 
 
 class Guard:
@@ -36,6 +42,8 @@ class Guard:
             tuple(os.fsdecode(each).rstrip("/") + "/" for each in cell[name])
             for name in ("writable", "installed", "readable")
         )
+        for name in _USUAL_FOLDERS:  # pandas looks for the folder before it writes
+            Path(self._home, name).mkdir()
         # matplotlib would otherwise search all fonts again for each port.
         for fonts in Path.home().glob(".cache/matplotlib/fontlist-*.json"):
             with contextlib.suppress(OSError):
@@ -45,7 +53,7 @@ class Guard:
     def install(self) -> None:
         sys.dont_write_bytecode = True
         sys.path[:] = [entry for entry in sys.path if _lies_in(entry, self._readable)]
-        plain_open, plain_mkdir = io.open, os.mkdir
+        plain_open, plain_mkdir, plain_stat, plain_chdir = io.open, os.mkdir, os.stat, os.chdir
 
         def guided_open(file: Any, mode: str = "r", *others: Any, **options: Any) -> Any:
             use = "write" if set(mode) & set("wax") else "open" if "+" in mode else "read"
@@ -57,15 +65,33 @@ class Guard:
                 self._meant(path, "create") if is_outside and not Path(path).exists() else path, *others, **options
             )
 
+        def guided_stat(path: Any, **options: Any) -> os.stat_result:
+            """What the script has made outside its folder is in the copy."""
+            try:
+                return plain_stat(path, **options)
+            except FileNotFoundError:
+                with contextlib.suppress(OSError):
+                    if not isinstance(path, int) and os.fsdecode(path).startswith("/"):
+                        return plain_stat(self._mirror + os.fsdecode(path), **options)
+                raise
+
+        def guided_chdir(path: Any) -> None:
+            if (meant := self._meant(path, "enter")) is path and not isinstance(path, int) and not Path(path).is_dir():
+                self._send(("stand_in", {"line": self._line(), "code": "setwd-ignored", "what": "os.chdir()"}))
+            else:
+                plain_chdir(meant)
+
         builtins.open = io.open = guided_open
-        os.mkdir = guided_mkdir
+        os.mkdir, os.chdir, os.stat = guided_mkdir, guided_chdir, guided_stat
+        for supported in (os.supports_dir_fd, os.supports_fd, os.supports_follow_symlinks):
+            supported.add(guided_stat)  # shutil asks
         sys.addaudithook(self._audit)
 
     def _meant(self, file: Any, use: str) -> Any:
         if isinstance(file, int) or os.getpid() != self._pid or (path := os.fsdecode(file)).startswith(_STREAMS):
             return file
         is_there = os.path.exists(os.path.dirname(path) or "." if use == "write" else path)
-        is_installed = use == "read" and _lies_in(path, self._installed)
+        is_installed = use == "read" and (_lies_in(path, self._installed) or _OF_A_PROCESS.fullmatch(path))
         if is_installed or (is_there and _lies_in(path, self._writable)):
             return file
         with self._turn:
@@ -90,7 +116,9 @@ class Guard:
         for paths, folders, reason in ((changed, (), "change"), (read, self._readable, "outside")):
             for path in (os.fsdecode(each) for each in paths if isinstance(each, str | bytes | os.PathLike)):
                 is_free = path.startswith(_STREAMS) or _lies_in(path, (*folders, *self._writable))
-                if not is_free and (reason == "change" or os.path.lexists(path)):
+                if not is_free and (
+                    reason == "change" or (os.path.lexists(path) and not _OF_A_PROCESS.fullmatch(path))
+                ):
                     self._refuse(path, reason)
 
     def _refuse(self, path: str, reason: str) -> None:

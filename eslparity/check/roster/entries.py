@@ -8,11 +8,11 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from eslparity.check.document import kind_of, read_lines
+from eslparity.check.document import kind_of
 from eslparity.check.project import is_homework_folder
 from eslparity.check.roster import archives
 from eslparity.check.roster.archives import Allowance
-from eslparity.check.roster.names import is_document, stem_of
+from eslparity.check.roster.names import is_document, is_unrunnable_work, names_work, stem_of
 from eslparity.errors import InputError
 
 _CLUTTER = ("._", ".DS_Store", "Thumbs.db", "desktop.ini", "~$")
@@ -66,10 +66,7 @@ class Entry:
         """Work that cannot be run, such as a report, or R code that was saved as a text file."""
         if self.children is not None or self.is_script:
             return False
-        with contextlib.suppress(InputError, OSError):
-            if self.name.lower().endswith(".txt"):
-                return any(" <- " in line or line.startswith("library(") for line in read_lines(self.path))
-        return bool(self.problem) or (is_document(self.name) and not self.name.lower().endswith(".zip"))
+        return bool(self.problem) or (not self.name.lower().endswith(".zip") and is_unrunnable_work(self.path))
 
     def walk(self) -> Iterator["Entry"]:
         yield self
@@ -81,6 +78,10 @@ class Entry:
         if self.parent:
             yield self.parent
             yield from self.parent.lineage()
+
+    def tops_among(self, named: tuple[Path, ...]) -> tuple[Path, ...]:
+        """The folders that may be a whole class: those named, and those into which an archive above it was unpacked."""
+        return (*named, *(each.path.parent for each in self.lineage() if each.archive and each.path not in named))
 
     @property
     def scripts(self) -> list["Entry"]:
@@ -200,3 +201,10 @@ def paths_in(folder: Path) -> list[Path]:
     with contextlib.suppress(OSError):
         return list(folder.iterdir())
     return []
+
+
+def is_among_classmates(folder: Path, scripts: Collection[Path]) -> bool:
+    """Whether it has a person's name, and another such folder beside it has a script of the same name."""
+    beside = (path for path in paths_in(folder.parent) if path != folder and not names_work(path.name))
+    has_namesakes = any(os.path.isfile(path / script) for path in beside for script in scripts)  # noqa: PTH113
+    return has_namesakes and not names_work(folder.name)

@@ -10,10 +10,10 @@ from eslparity.check.confinement.access import Access, Fence
 from eslparity.check.document import SUFFIXES, kind_of, read_document
 from eslparity.check.project import MOST_SEARCHED, Grounds, Project, at, files_under, markers_in
 from eslparity.check.roster.archives import names_in
-from eslparity.check.roster.entries import Entry, paths_in
+from eslparity.check.roster.entries import Entry, is_among_classmates, paths_in
 from eslparity.check.roster.handins import Handin
 from eslparity.check.roster.helpers import all_parts, without_classmates
-from eslparity.check.roster.names import is_document, names_data, names_work, stem_of
+from eslparity.check.roster.names import is_document, is_unrunnable_work, names_data, names_work, stem_of
 from eslparity.check.roster.systems import words_named_in
 from eslparity.errors import InputError
 
@@ -73,11 +73,13 @@ def accesses(
         is_the_key = any(script.path.resolve() in key.own for script in handin.scripts if not script.path.is_symlink())
         mine = owned[handin] | shared[handin] | for_all
         entitled = mine | key.own | key.helpers if is_the_key else (mine - key.own - key.helpers) | set(allowed)
-        found[handin] = Access(fence, frozenset(entitled), fence.allowed)
+        data = sorted(path for path in shared[handin] if names_data(path.name))
+        found[handin] = Access(fence, frozenset(entitled), (*data, *fence.allowed))
     return found
 
 
 def _belongings(handin: Handin) -> Iterator[Path]:
+    yield from [handin.folder] if handin.folder and handin.staged else ()
     waiting = list(handin.roots)
     for root in waiting:
         if not root.is_whole:
@@ -114,14 +116,17 @@ class _Surroundings:
             if root.is_whole:
                 outermost = holding[-1] if holding else root
                 yield from self._data_near((outermost.archive or outermost.path).parent)
-        for script in filter(_is_alone, handin.scripts):
-            yield from self._around(script.path, handin.by_system)
+        for script in filter(_is_alone, () if handin.by_system else handin.scripts):
+            yield from self._around(script.path)
+        if folder := _class_around(handin):
+            self._search(folder, _MOST_LEVELS, ())
+            yield from (folder, *self._data_near(folder), *self._data_near(folder.parent))
 
-    def _around(self, script: Path, by_system: bool) -> Iterator[Path]:
+    def _around(self, script: Path) -> Iterator[Path]:
         """A script that is named by itself reads from its folder, or its project, all that is no one else's work."""
         beside = {path for path in paths_in(script.parent) if _is_code(path)} - self._key.own - self._key.helpers
         uses = without_classmates(all_parts(script, Grounds()), beside, is_graded=self._is_graded)
-        helpers = set() if by_system else set().union(*uses.values()) - self._named
+        helpers = set().union(*uses.values()) - self._named
         folder = script.parent if beside - helpers - {script} else self._project_of(script)
         helpers = {helper for helper in helpers if helper.is_relative_to(folder)}
         self._search(folder, _MOST_LEVELS, helpers)
@@ -163,11 +168,23 @@ class _Surroundings:
             with contextlib.suppress(InputError):
                 return any(_is_code(Path(name)) for name in names_in(path))
         stem = stem_of(path.name)
-        if not is_document(path.name) or stem in self._stems:
+        if stem in self._stems or not is_unrunnable_work(path):
             return self._is_report(path)
         if path.name.casefold() not in self._mentioned or self._is_report(path):
             return True
         return any(stem_of(each.name) == stem for each in paths_in(path.parent) if _is_code(each))
+
+
+def _class_around(handin: Handin) -> Path | None:
+    """Of a student who was named without their class, so that they read the same data as with it."""
+    root = handin.roots[0]
+    if root.parent is None or root.parent.is_whole or root.archive:
+        return None
+    if handin.by_system:
+        return root.parent.path
+    folder = root.path.parent if root.is_script else root.path
+    scripts = [script.path.relative_to(folder) for script in handin.scripts if script.path.is_relative_to(folder)]
+    return folder.parent if is_among_classmates(folder, scripts) else None
 
 
 def _is_alone(script: Entry) -> bool:

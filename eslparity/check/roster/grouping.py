@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from eslparity.check.project import markers_in
-from eslparity.check.roster.entries import Entry
+from eslparity.check.roster.entries import Entry, is_among_classmates
 from eslparity.check.roster.handins import Handin
 from eslparity.check.roster.names import names_a_version, names_work, words_of
 
@@ -27,6 +27,8 @@ class Grouping:
 
     def handins(self, top: Entry) -> list[Handin]:
         """Each is named by its path, from where the paths of the students part."""
+        if top.is_whole and is_among_classmates(top.path, self._layout(top)) and self._is_one_students(top, 1, 1):
+            return [replace(self._of_folder(top), name=top.stem)]
         found = list(self._within(top, ()))
         paths = [path for path, handin in found if handin.scripts] or [path for path, _ in found]
         shared = 0
@@ -40,7 +42,12 @@ class Grouping:
         children = [child for child in folder.children or () if child not in self.helpers]
         loose = [child for child in children if child.is_script]
         others = [child for child in children if not child.scripts]
-        companions = {script: [each for each in others if self._goes_with(each, script)] for script in loose}
+        companions: dict[Entry, list[Entry]] = {script: [] for script in loose}
+        for other in others:
+            owners = [script for script in loose if self._goes_with(other, script)]
+            for script in owners:
+                if len(script.stem) == max(len(each.stem) for each in owners):
+                    companions[script].append(other)
         taken = {each for own in companions.values() for each in own}
         folders = [child for child in children if self._mains(child) and not child.is_script]
         layouts = Counter(map(self._layout, folders))
@@ -75,14 +82,16 @@ class Grouping:
         return Handin("", [folder], files, folder=folder.path if folder.is_whole else None)
 
     def _goes_with(self, other: Entry, script: Entry) -> bool:
-        """Such as `ann.html`, `ann_files` and `ann_report.pdf` beside `ann.Rmd`."""
-        own = words_of(script.stem)
+        """Such as `ann.html`, `ann_files` and `ann_report.pdf` beside `ann.Rmd`, and when grading `ann_fit.csv`."""
         stem, theirs = script.stem.casefold(), other.stem.casefold()
-        if theirs.removesuffix("_files").removesuffix("_cache") == stem:
-            is_graded_data = self.of_the_key is not None and other.name.casefold() not in self.of_the_key
+        if not theirs.startswith(stem):
+            return False
+        is_graded_data = self.of_the_key is not None and other.name.casefold() not in self.of_the_key
+        if theirs in (stem, f"{stem}_files", f"{stem}_cache"):
             return other.is_document or theirs != stem or is_graded_data
-        is_longer = other.is_document and set(own) < set(words_of(other.stem)) and not names_work(script.stem)
-        return is_longer and names_work(other.stem, beside=own)
+        if names_work(script.stem) or theirs[len(stem)].isalnum() or other.children is not None:
+            return False
+        return names_work(other.stem, beside=words_of(script.stem)) if other.is_document else is_graded_data
 
     def _mains(self, entry: Entry) -> list[Entry]:
         return [script for script in entry.scripts if script not in self.helpers]
@@ -109,6 +118,6 @@ class Grouping:
         return (
             not any(map(is_a_person, steps))  # then not even the teacher could tell two students apart
             or len({script.shown.with_name(script.stem) for script in mains}) == 1
-            or (entries_beside > 1 and folder.is_whole and bool(markers_in(folder.path)))
+            or (entries_beside > 1 and folder.is_whole and bool(set(markers_in(folder.path)) - {".git"}))
             or (folder.is_whole and with_its_layout > 2 * len(mains))  # a class has more students than questions
         )

@@ -35,6 +35,14 @@ class Handin:
     def place_of(self, entry: Entry) -> Path:
         return self.staged.get(entry, entry.path)
 
+    def stage_archives(self, reader: Reader, *, with_data: bool) -> None:
+        """Of a student whose files are one folder. An archive with no work in it is unpacked only `with_data`."""
+        [root] = self.roots
+        if with_data:
+            _unpack_data(root, Path(), words_named_in(script.path for script in root.scripts), reader)
+        if _holds_archives(self.roots):
+            self.stage(dict(_contents(root)), reader.new_folder() / "work")
+
     def stage(self, files: dict[Path, Entry], folder: Path) -> None:
         """Links the files into a new folder, under these names."""
         self.folder = folder
@@ -49,14 +57,14 @@ class Handin:
                     (folder / name).mkdir(exist_ok=True)
 
 
-def contents(entry: Entry, name: Path = Path()) -> Iterator[tuple[Path, Entry]]:
+def _contents(entry: Entry, name: Path = Path()) -> Iterator[tuple[Path, Entry]]:
     """All that it holds, by its path from there. An archive is there both packed and unpacked."""
     if entry.archive and name.parts:
         yield name, Entry(entry.archive, entry.shown)
         name = name.with_suffix("")
     yield name, entry
     for child in entry.children or ():
-        yield from contents(child, name / child.name)
+        yield from _contents(child, name / child.name)
 
 
 def take_from_downloads(folder: Entry, reader: Reader, private: set[Path]) -> Iterator[Handin]:
@@ -72,7 +80,7 @@ def take_from_downloads(folder: Entry, reader: Reader, private: set[Path]) -> It
     for name in sorted(claims):
         by_student[claims[name].student][name] = claims[name]
     for student, own in by_student.items():
-        if student and named.keys() & own:
+        if student and (named.keys() & own or (folder.is_whole and not (folder.path / min(own)).exists())):
             folder.is_a_download = True
             yield _handin(folder, own, named, [path for path in listed if path.name not in claims], reader)
     for child in folder.children:
@@ -90,10 +98,7 @@ def _handin(
     }
     mentioned = words_named_in(script.path for root in roots.values() for script in root.scripts)
     for name, root in roots.items():
-        for path, entry in list(contents(root, Path(claims[name].file))):
-            is_packed = entry.children is None and entry.parent and entry.name.lower().endswith(".zip")
-            if is_packed and not entry.problem and path.name.casefold() not in mentioned:
-                reader.open_archive(entry)
+        _unpack_data(root, Path(claims[name].file), mentioned, reader)
 
     files: dict[Path, Entry] = {}
     attempts: dict[Entry, str] = {}
@@ -101,7 +106,7 @@ def _handin(
     for name in sorted(claims, key=lambda name: (name in named, claims[name].attempt, claims[name].order)):
         own_name = name if name.casefold() in mentioned else claims[name].file
         files = {path: entry for path, entry in files.items() if not _is_replaced(path, own_name)}
-        for path, entry in contents(roots[name], Path(own_name)):
+        for path, entry in _contents(roots[name], Path(own_name)):
             files[path] = entry
             if entry.shown in wanted and entry.children is None and not claims[name].is_receipt:
                 attempts[entry] = claims[name].attempt
@@ -113,7 +118,7 @@ def _handin(
     earlier = [entry for entry in attempts if entry not in work and (entry.is_script or entry.is_document)]
     claim = next(iter(claims.values()))
     handin = Handin(claim.name, list(roots.values()), work, claim.id, by_system=True, earlier=earlier)
-    if len(claims) == 1 and not claim.file and not holds_archives(handin.roots):
+    if len(claims) == 1 and not claim.file and not _holds_archives(handin.roots):
         handin.folder = handin.roots[0].path
     else:
         handin.stage(files, folder := reader.new_folder() / "work")
@@ -121,7 +126,16 @@ def _handin(
     return handin
 
 
-def holds_archives(roots: Sequence[Entry]) -> bool:
+def _unpack_data(root: Entry, name: Path, mentioned: set[str], reader: Reader) -> None:
+    """An archive that a script opens by itself stays as it is."""
+    for path, entry in list(_contents(root, name)):
+        is_packed = entry.children is None and entry.parent and entry.name.lower().endswith(".zip")
+        is_unpacked = entry.path.with_suffix("").is_dir() if is_packed else False
+        if is_packed and not (is_unpacked or entry.problem or path.name.casefold() in mentioned):
+            reader.open_archive(entry)
+
+
+def _holds_archives(roots: Sequence[Entry]) -> bool:
     return any(each.archive for root in roots for each in root.walk() if each is not root)
 
 

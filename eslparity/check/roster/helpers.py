@@ -4,11 +4,13 @@ import contextlib
 import os
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from eslparity.check.document import SUFFIXES, kind_of, read_document, read_lines
 from eslparity.check.project import Grounds, Project, at, parts_of, texts_in
+from eslparity.check.roster.entries import Entry
+from eslparity.check.roster.handins import Handin
 from eslparity.check.roster.names import names_work, stem_of
 from eslparity.errors import InputError
 
@@ -101,3 +103,24 @@ def _only(project: Project, name: str) -> list[Path]:
         if same := [folder / each for folder, names in folders for each in names if project.is_called(each, name)]:
             return same if len(same) == 1 else []
     return []
+
+
+def helpers_in(
+    top: Entry, handins: Sequence[Handin], tops: tuple[Path, ...], named: set[Path], is_graded: bool
+) -> set[Entry]:
+    """`handins` are those of course systems, whose scripts are helpers only to their own."""
+    plain = {script.path.resolve(): script for script in top.scripts if not top.is_claimed}
+    uses = {
+        path: parts_of_script(script.path, Grounds(tops=script.tops_among(tops)))
+        for path, script in plain.items()
+        if tops
+    }
+    helpers: set[Entry] = set()
+    for handin in handins:
+        grounds = Grounds(tops=(*tops, handin.folder.parent) if handin.folder else tops, folder=handin.folder)
+        own = {script.path.resolve(): script for script in handin.scripts}
+        theirs = {path: parts_of_script(handin.place_of(script), grounds) for path, script in own.items()}
+        helpers |= {own[path] for path in helpers_among(theirs) if path in own}
+        uses |= {path: parts & plain.keys() for path, parts in theirs.items()}
+    helpers |= {plain[path] for path in helpers_among(without_classmates(uses, is_graded=is_graded)) if path in plain}
+    return {entry for entry in helpers if entry.path not in named or entry.is_claimed}

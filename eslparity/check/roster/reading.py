@@ -2,7 +2,6 @@
 
 import contextlib
 import tempfile
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -11,22 +10,20 @@ from eslparity.check.confinement.access import OPEN, Access
 from eslparity.check.document import SUFFIXES, kind_of
 from eslparity.check.places import name_of
 from eslparity.check.project import Grounds, Script
-from eslparity.check.roster.authors import Author
+from eslparity.check.roster.authors import Author, names_and_labels, unread_work
 from eslparity.check.roster.entries import Entry, Reader, place_of
 from eslparity.check.roster.fences import KeyFiles, accesses
 from eslparity.check.roster.grouping import Grouping
-from eslparity.check.roster.handins import Handin, contents, holds_archives, take_from_downloads
-from eslparity.check.roster.helpers import helpers_among, parts_of_script, without_classmates
-from eslparity.check.roster.names import as_file_name, names_work
+from eslparity.check.roster.handins import Handin, take_from_downloads
+from eslparity.check.roster.helpers import helpers_in
+from eslparity.check.roster.names import KINDS
 from eslparity.check.roster.systems import words_named_in
 from eslparity.errors import InputError
 from eslparity.r.process import FOLDER_PREFIX
 from eslparity.report import Finding
 
-_KINDS = ".R, .Rmd, .qmd, .Rnw or .ipynb"
 _LEVELS_ABOVE = 4
 """A named path may lie this deep in a student's folder of a download."""
-_MOST_LISTED = 5
 
 
 @dataclass(frozen=True)
@@ -54,9 +51,9 @@ def read_roster(
     """
     suffixes, is_graded = (*SUFFIXES, ".py") if key else SUFFIXES, bool(key) or for_feedback
     if key and not (key.is_file() and kind_of(key) in suffixes):
-        raise InputError(f"--key {key} is no {_KINDS} or .py file. Name the solution's script.")
+        raise InputError(f"--key {key} is no script in R or Python. Name the solution's script.")
     if absent := next((path for path in paths if not path.exists()), None):
-        raise InputError(f"{absent} does not exist. Name an {_KINDS} file, or a folder or zip file of them.")
+        raise InputError(f"{absent} does not exist. Name an {KINDS} file, or a folder or zip file of them.")
     if absent := next((path for path in allowed if not path.exists()), None):
         raise InputError(f"--allow names {absent}, which does not exist. Name a file or folder that scripts may read.")
     of_key = KeyFiles.of(key) if key else KeyFiles()
@@ -69,13 +66,14 @@ def read_roster(
 
     with tempfile.TemporaryDirectory(prefix=FOLDER_PREFIX, ignore_cleanup_errors=True) as staging:
         reader = Reader(Path(staging).resolve(), suffixes, is_left_out, is_graded=is_graded)
+        paths = _as_folders(paths, reader)
         top = reader.tree_of(paths)
         named = [entry for entry in top.walk() if entry.is_whole and not (entry.parent and entry.parent.is_whole)]
         position = {entry.shown: at for at, entry in enumerate(top.walk())}
         handins = list(take_from_downloads(_with_folders_above(top), reader, private))
         _require_work(named, handins, key)
         tops = tuple(entry.path for entry in named if entry.children is not None)
-        helpers = _helpers(top, handins, tops, set(map(place_of, paths)), is_graded)
+        helpers = helpers_in(top, handins, tops, set(map(place_of, paths)), is_graded)
         for handin in handins:
             handin.work = [entry for entry in handin.work if entry not in helpers]
         if not top.is_claimed:
@@ -86,13 +84,21 @@ def read_roster(
         handins = [each for each in handins if is_a_class or each.by_system or each.scripts or _is_beside(each, top)]
         handins.sort(key=lambda handin: min(position.get(root.shown, len(position)) for root in handin.roots))
         for handin in handins:
-            if not handin.by_system and holds_archives(handin.roots) and handin.folder:
-                handin.stage(dict(contents(handin.roots[0])), reader.new_folder() / "work")
+            if not handin.by_system and handin.folder:
+                handin.stage_archives(reader, with_data=is_a_class)
         if key and key.resolve().parent not in _holding(handins) and any(map(key.resolve().is_relative_to, tops)):
             private.add(key.resolve().parent)  # a folder of its own among the students'
         granted = [path.resolve() for path in allowed]
         rights = accesses(handins, of_key, private, granted, is_report, is_graded=is_graded) if is_a_class else {}
-        yield _roster(handins, helpers, tops, rights, replace(OPEN, allowed=tuple(granted)), is_graded)
+        yield _roster(handins, helpers, tops, rights, replace(OPEN, searched=tuple(granted)), is_graded)
+
+
+def _as_folders(paths: Sequence[Path], reader: Reader) -> list[Path]:
+    """`class/*` names the data and the reports too, and means the folder."""
+    others = (path for path in paths if path.is_file() and not reader.is_script(path))
+    folders = {path.parent for path in others if len(paths) > 1}
+    whole = {each for each in folders if {path for path in each.iterdir() if path.name[0] != "."} <= set(paths)}
+    return list(dict.fromkeys(path.parent if path.parent in whole else path for path in paths))
 
 
 def _with_folders_above(top: Entry) -> Entry:
@@ -122,38 +128,11 @@ def _require_work(named: Sequence[Entry], handins: Sequence[Handin], key: Path |
         if kind_of(entry.path) == ".py" and not key:
             raise InputError(f"{entry.shown} is Python, which is checked against its original. Name that with --key.")
         if entry.children is None and not (has_work and entry.is_document):
-            raise InputError(f"{entry.shown} is not an {_KINDS} file. If it is R code, rename it.")
+            raise InputError(f"{entry.shown} is not an {KINDS} file. If it is R code, rename it.")
         if key and not has_work and key.resolve().is_relative_to(entry.path):
             raise InputError(f"There is no script but the key, {key}. Name the submissions too.")
         if not has_work:
-            raise InputError(f"{entry.shown} holds no {_KINDS} file. Name the folder or zip file that has the scripts.")
-
-
-def _helpers(
-    top: Entry, handins: Sequence[Handin], tops: tuple[Path, ...], named: set[Path], is_graded: bool
-) -> set[Entry]:
-    """`handins` are those of course systems, whose scripts are helpers only to their own."""
-    plain = {script.path.resolve(): script for script in top.scripts if not top.is_claimed}
-    uses = {
-        path: parts_of_script(script.path, Grounds(tops=_tops_of(script, tops)))
-        for path, script in plain.items()
-        if tops
-    }
-    helpers: set[Entry] = set()
-    for handin in handins:
-        grounds = Grounds(tops=(*tops, handin.folder.parent) if handin.folder else tops, folder=handin.folder)
-        own = {script.path.resolve(): script for script in handin.scripts}
-        theirs = {path: parts_of_script(handin.place_of(script), grounds) for path, script in own.items()}
-        helpers |= {own[path] for path in helpers_among(theirs) if path in own}
-        uses |= {path: parts & plain.keys() for path, parts in theirs.items()}
-    helpers |= {plain[path] for path in helpers_among(without_classmates(uses, is_graded=is_graded)) if path in plain}
-    # `submissions/*` names helpers too, but only a student's main scripts are meant.
-    is_only = {entry for handin in handins for entry in handin.scripts if set(handin.scripts) <= helpers}
-    return {entry for entry in helpers - is_only if entry.path not in named or entry.is_claimed}
-
-
-def _tops_of(entry: Entry, tops: tuple[Path, ...]) -> tuple[Path, ...]:
-    return (*tops, *(folder.path.parent for folder in entry.lineage() if folder.archive and folder.path not in tops))
+            raise InputError(f"{entry.shown} holds no {KINDS} file. Name the folder or zip file that has the scripts.")
 
 
 def _roster(
@@ -165,15 +144,19 @@ def _roster(
     is_graded: bool,
 ) -> Roster:
     authors, scripts, unread = list[Author](), list[Script](), list[Finding]()
-    for handin, name, label in zip(handins, *_names_and_labels(handins), strict=True):
+    for handin, name, label in zip(handins, *names_and_labels(handins), strict=True):
         files = (each for root in handin.roots for each in root.walk() if each.children is None)
-        commons = tuple(each.path for each in handin.roots[0].lineage() if each.is_whole)
+        access, first = rights.get(handin, otherwise), handin.roots[0]
+        commons = tuple(
+            each.path for each in first.lineage() if each.is_whole or (access.fence and access.may_read(each.path))
+        )
         names = {handin.place_of(each): each.shown for each in files}
         for entry in handin.scripts:
-            own_tops = (handin.folder.parent,) if handin.folder and handin.staged else _tops_of(entry, tops)
-            grounds = Grounds(own_tops, handin.folder, commons, names, rights.get(handin, otherwise))
+            own_tops = (handin.folder.parent,) if handin.folder and handin.staged else entry.tops_among(tops)
+            origin = entry.path.parent if entry in handin.staged else None
+            grounds = Grounds(own_tops, handin.folder, commons, names, access, origin)
             scripts.append(Script(handin.place_of(entry), entry.shown, grounds))
-        findings = list(_unread(handin, is_graded))
+        findings = list(unread_work(handin, is_graded))
         unread += findings
         authors.append(
             Author(
@@ -188,39 +171,3 @@ def _roster(
         )
     parts = (Script(entry.path, entry.shown) for entry in sorted(helpers, key=lambda entry: entry.shown))
     return Roster(tuple(authors), tuple(scripts), tuple(unread), tuple(parts))
-
-
-def _names_and_labels(handins: Sequence[Handin]) -> tuple[list[str], list[str]]:
-    """A label can be the name of a file, and no two students have the same."""
-    names, labels, taken = [], [], Counter[str]()
-    for handin in handins:
-        name, first = handin.name, handin.roots[0].shown
-        if len(handins) == 1 and not handin.by_system and names_work(name):
-            name = next(
-                (part for part in reversed(first.parent.parts) if part.strip("./") and not names_work(part)), name
-            )
-        label = as_file_name(name_of(Path(name)) + f"-{handin.id}" * (handin.id not in ("", name)))
-        while taken[label.casefold()]:
-            taken[label.casefold()] += 1
-            label = f"{label}-{taken[label.casefold()]}"
-        taken[label.casefold()] = 1
-        names.append(name_of(Path(name)) if handin.by_system else label)
-        labels.append(label)
-    return names, labels
-
-
-def _unread(handin: Handin, is_graded: bool) -> Iterator[Finding]:
-    broken = [entry for entry in handin.work if entry.problem]
-    yield from (Finding("not-run", "error", name_of(entry.shown), None, entry.problem) for entry in broken)
-    if handin.scripts or broken:
-        return
-    files = sorted(handin.work, key=lambda entry: not entry.is_document)
-    listed = ", ".join(name_of(Path(handin.place_of(entry).name)) for entry in files[:_MOST_LISTED])
-    cause = f"This submission holds nothing that we can run{f', only {listed}' * bool(files)}"
-    cause += " and other files." if len(files) > _MOST_LISTED else "."
-    cause += " An earlier attempt does not count." * bool(handin.earlier)
-    # Outside a download, a document may also be a handout or a figure.
-    is_a_student = handin.by_system or (is_graded and not names_work(handin.roots[0].stem))
-    file = name_of((files or handin.roots)[0].shown)
-    fix = f"Hand in the code itself, as an {_KINDS} file."
-    yield Finding("nothing-to-run", "error" if is_a_student else "note", file, None, cause, fix=fix)

@@ -104,7 +104,7 @@ def _gradescope(folder: Path, names: Sequence[str]) -> Claims:
         people = {name: [_submitter(each) for each in listed[name][":submitters"]] for name in listed}
     except (yaml.YAMLError, OSError, LookupError, TypeError, AttributeError):
         raise InputError(f"Gradescope's {index} is damaged. Export the submissions again.") from None
-    for match in _matches(r"submission_(\d+)(\.\w+)?", names):
+    for match in _matches(r"submission_(\d+)(\.\w+)?", sorted({*names, *people})):
         submitters = people.get(match[0]) or [(match[0], "")]
         name, ids = (", ".join(filter(None, each)) for each in zip(*submitters, strict=True))
         yield match[0], Claim(("gradescope", match[0]), name, ids or match[1], match[0] if match[2] else "")
