@@ -1,6 +1,7 @@
 """Who handed in what. No R is needed."""
 
 import io
+import os
 import shutil
 import zipfile
 from pathlib import Path
@@ -333,3 +334,14 @@ def test_a_student_whom_only_gradescopes_index_lists_is_not_lost():
         "Ada Ng-007": 1,
         "Bo, Cy-8, cy@example.org": 0,
     }
+
+
+@pytest.mark.parametrize("script", ["hw.R", "stat574/hw.R"])
+def test_a_script_in_the_teachers_home_gets_none_of_it(tmp_path, monkeypatch, script):
+    monkeypatch.setenv("HOME", str(home := tmp_path / "home"))
+    save("hw.R stat574/hw.R stat575/hw.R mail/inbox.csv .ssh/key", "home")
+    os.mkfifo(home / "stat574" / "pipe")  # reading it would never end
+    with read_roster([home / script], for_feedback=True) as roster:
+        assert not any(
+            roster.scripts[0].grounds.access.may_read(home / name) for name in ("mail/inbox.csv", ".ssh/key")
+        )

@@ -57,10 +57,13 @@ class Access:
     def may_read(self, path: Path) -> bool:
         if self.fence is None:
             return True
-        holder = self.fence.holder_of(path)
+        real = Path(os.path.realpath(path))
+        holder = self.fence.holder_of(real)
+        if holder is None or holder not in self.entitled:
+            return False
         # The teacher's .Rhistory and .RData may hold the key.
-        is_hidden = path.name.startswith(".") and holder not in self.fence.private and holder not in self.fence.allowed
-        return holder in self.entitled and not is_hidden
+        is_hidden = any(name.startswith(".") for name in real.relative_to(holder).parts)
+        return not is_hidden or holder in self.fence.private or holder in self.fence.allowed
 
     def is_private(self, path: Path) -> bool:
         return self.fence is not None and self.fence.holder_of(path) in self.fence.private

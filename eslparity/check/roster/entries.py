@@ -204,7 +204,8 @@ def paths_in(folder: Path) -> list[Path]:
 
 
 def is_among_classmates(folder: Path, scripts: Collection[Path]) -> bool:
-    """Whether it has a person's name, and another such folder beside it has a script of the same name."""
-    beside = (path for path in paths_in(folder.parent) if path != folder and not names_work(path.name))
-    has_namesakes = any(os.path.isfile(path / script) for path in beside for script in scripts)  # noqa: PTH113
-    return has_namesakes and not names_work(folder.name)
+    """Whether it has a person's name, and most folders beside it have a script of the same name."""
+    beside = [path for path in paths_in(folder.parent) if path != folder and not names_work(path.name)]
+    beside = [path for path in beside if os.path.isdir(path) and is_homework_folder(path.name)]  # noqa: PTH112
+    alike = sum(any(os.path.isfile(path / script) for script in scripts) for path in beside)  # noqa: PTH113
+    return 2 * alike > len(beside) and not names_work(folder.name) and folder.parent != Path.home().resolve()

@@ -14,7 +14,7 @@ from eslparity.check.roster.entries import Entry, is_among_classmates, paths_in
 from eslparity.check.roster.handins import Handin
 from eslparity.check.roster.helpers import all_parts, without_classmates
 from eslparity.check.roster.names import is_document, is_unrunnable_work, names_data, names_work, stem_of
-from eslparity.check.roster.systems import words_named_in
+from eslparity.check.roster.systems import claims_in, words_named_in
 from eslparity.errors import InputError
 
 _MOST_LEVELS = 3
@@ -156,6 +156,8 @@ class _Surroundings:
         for path in paths_in(folder):
             if not path.is_dir():
                 self.of_others.update([path] * (path not in helpers and self._is_work(path)))
+            elif folder == Path.home().resolve() and not names_data(path.name):
+                self.of_others.add(path)  # a script that lies in the teacher's home has no claim to all below it
             elif levels and (names_work(path.name) or any(each.is_relative_to(path) for each in self._named)):
                 self._search(path, levels - 1, helpers)
             elif any(each not in helpers and self._is_work(each) for each in _some_files(path)):
@@ -164,7 +166,7 @@ class _Surroundings:
     def _is_work(self, path: Path) -> bool:
         if _is_code(path):
             return path not in self._key.helpers
-        if path.suffix.lower() == ".zip":
+        if path.suffix.lower() == ".zip" and path.is_file():
             with contextlib.suppress(InputError):
                 return any(_is_code(Path(name)) for name in names_in(path))
         stem = stem_of(path.name)
@@ -181,7 +183,9 @@ def _class_around(handin: Handin) -> Path | None:
     if root.parent is None or root.parent.is_whole or root.archive:
         return None
     if handin.by_system:
-        return root.parent.path
+        names = [path.name for path in paths_in(root.parent.path)]
+        is_a_download = root.children is None or 2 * len(claims_in(root.parent.path, names)) > len(names)
+        return root.parent.path if is_a_download else None
     folder = root.path.parent if root.is_script else root.path
     scripts = [script.path.relative_to(folder) for script in handin.scripts if script.path.is_relative_to(folder)]
     return folder.parent if is_among_classmates(folder, scripts) else None

@@ -35,7 +35,7 @@ def is_unrunnable_work(path: Path) -> bool:
     if is_document(path.name):
         return True
     with contextlib.suppress(InputError, OSError):
-        if _MAY_HOLD_CODE.fullmatch(path.name):
+        if _MAY_HOLD_CODE.fullmatch(path.name) and path.is_file():
             return any(_CODE.match(line[:500]) for line in read_lines(path))
     return False
 
