@@ -234,8 +234,11 @@ class Project:
 
 
 def markers_in(folder: Path) -> list[str]:
-    names = (path.name for path in _entries(folder))
-    return [name for name in names if name in (".here", ".git", *QUARTO_FILES) or name.lower().endswith(".rproj")]
+    try:
+        names = os.listdir(folder)  # noqa: PTH208 (each script of a class asks this of the class's folder)
+    except OSError:
+        return []
+    return sorted(name for name in names if name in (".here", ".git", *QUARTO_FILES) or name.lower().endswith(".rproj"))
 
 
 def _entries(folder: Path) -> list[Path]:

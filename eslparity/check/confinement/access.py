@@ -4,6 +4,7 @@ import os
 import tempfile
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 from eslparity.r.process import FOLDER_PREFIX
@@ -27,21 +28,26 @@ class Fence:
         """The kernel can only grant whole folders, so one with a holder inside is replaced by its other entries."""
         for root in roots:
             if root not in self._carved:
-                closed = self.holders.difference(self.allowed) | {Path(tempfile.gettempdir(), FOLDER_PREFIX).resolve()}
-                above = {folder for path in closed for folder in path.parents}
-                is_private = self.holder_of(root) in self.private
-                self._carved[root] = [] if is_private else list(_carve(root, closed, above))
+                self._carved[root] = [] if self.holder_of(root) in self.private else list(self._carve(root))
             yield from self._carved[root]
 
+    @cached_property
+    def _closed(self) -> frozenset[Path]:
+        """The workers' own folders are closed too."""
+        return self.holders.difference(self.allowed) | {Path(tempfile.gettempdir(), FOLDER_PREFIX).resolve()}
 
-def _carve(path: Path, closed: frozenset[Path], above: set[Path]) -> Iterator[Path]:
-    if path in closed or path.name.startswith(FOLDER_PREFIX):
-        return
-    if path not in above:
-        yield path
-    elif os.access(path, os.R_OK):
-        # The kernel judges a link by what it leads to.
-        yield from (each for entry in path.iterdir() if not entry.is_symlink() for each in _carve(entry, closed, above))
+    @cached_property
+    def _above_closed(self) -> set[Path]:
+        return {folder for path in self._closed for folder in path.parents}
+
+    def _carve(self, path: Path) -> Iterator[Path]:
+        if path in self._closed or path.name.startswith(FOLDER_PREFIX):
+            return
+        if path not in self._above_closed:
+            yield path
+        elif os.access(path, os.R_OK):
+            # The kernel judges a link by what it leads to.
+            yield from (each for entry in path.iterdir() if not entry.is_symlink() for each in self._carve(entry))
 
 
 @dataclass(frozen=True)
