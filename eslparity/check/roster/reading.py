@@ -77,7 +77,8 @@ def read_roster(
         for handin in handins:
             handin.work = [entry for entry in handin.work if entry not in helpers]
         if not top.is_claimed:
-            mentioned = words_named_in(script.path for script in top.scripts)
+            are_all_scripts = all(entry.is_script for entry in named)  # then R can start before any is read
+            mentioned = set() if are_all_scripts else words_named_in(script.path for script in top.scripts)
             of_the_key = words_named_in(filter(None, [key])) if is_graded else None
             handins += Grouping(helpers, mentioned | (of_the_key or set()), of_the_key).handins(top)
         is_a_class = is_graded or sum(bool(each.scripts) or each.by_system for each in handins) > 1
