@@ -20,9 +20,10 @@ lies_in <- function(path, folders) any(startsWith(paste0(path, "/"), folders))
 
 # NULL if all are to stay as they are. R's own code comes here too, so what it does with its own files must be quick.
 meant_paths <- function(paths, use) {
-  if (run$busy || !is.character(paths) || inherits(paths, "AsIs") || use != "unlink" && length(paths) > MOST_PATHS) {
+  if (run$busy || !is.character(paths) || is_data(paths, use)) {
     return(NULL)
   }
+  if (use == "parse") use <- "read"
   given <- paths <- as.vector(unclass(paths))
   if (use == "unlink") {
     given <- paths <- union(paths, unobserved(Sys.glob(paths[!is.na(paths)])))
@@ -36,9 +37,12 @@ meant_paths <- function(paths, use) {
   if (!identical(paths, given)) paths
 }
 
+# A parser takes the text itself in place of a path. What opens or changes files is never let off.
+is_data <- function(paths, use) use %in% c("parse", LOOKS) && (inherits(paths, "AsIs") || length(paths) > MOST_PATHS)
+
 may_be_path <- function(path) {
   is.character(path) && length(path) == 1L && !is.na(path) && nchar(path, "bytes") < 4096L &&
-    !grepl("^$|^stdin$|^clipboard$|^/dev/(std(in|out|err)|fd/)", path, useBytes = TRUE)
+    !grepl("^$|^stdin$|^clipboard$|^/dev/(std(in|out|err)|fd/[0-9]*)$", path, useBytes = TRUE)
 }
 
 meant_path <- function(path, use) {

@@ -31,6 +31,7 @@ READING_PACKAGES <- c(
   "readr", "vroom", "readxl", "data.table", "haven", "foreign", "openxlsx", "xlsx", "writexl", "rio", "R.matlab",
   "png", "jpeg", "knitr", "arrow"
 )
+PARSING_PACKAGES <- c("readr", "vroom")
 READERS <- "^(read|fread$|vroom$|import$|excel_sheets$|include_graphics$)"
 WRITERS <- "^(write|fwrite$|vroom_write|export$|saveWorkbook$)"
 PATH_ARGUMENTS <- c("input", "file", "path", "filename", "xlsxFile", "data_file", "source", "con", "sink", "target")
@@ -51,7 +52,7 @@ redirect_package <- function(package) {
   for (name in grep(paste0(READERS, "|", WRITERS), getNamespaceExports(package), value = TRUE)) {
     work <- asNamespace(package)[[name]]
     arguments <- if (typeof(work) == "closure") intersect(names(formals(work)), PATH_ARGUMENTS)
-    use <- if (grepl(READERS, name)) "read" else "write"
+    use <- if (!grepl(READERS, name)) "write" else if (package %in% PARSING_PACKAGES) "parse" else "read"
     if (length(arguments)) redirect(package, name, structure(rep(use, length(arguments)), names = arguments))
   }
 }

@@ -62,6 +62,10 @@ REFUSED = [
     'readLines("../.Rhistory")',
     'readLines("<class>/bob/own.csv")',
     '{ setwd("<class>/bob"); readLines("own.csv") }',
+    f'unlink(I("{MARKS}"))',
+    f'readLines(I("{GRADES}"))',
+    f'file.remove(c("{MARKS}", 1:20000))',
+    f'readLines("/dev/fd/../../..{GRADES}")',
 ]
 HARMLESS = [
     'unlink("~/Desktop/output", recursive = TRUE); unlink("~/*", recursive = TRUE)',
@@ -92,6 +96,7 @@ print(open("../bob/own.csv").read())
 os.remove("{KEY}")
 shutil.rmtree("<top>/home/Desktop")
 print(os.listdir("<top>/home/course/class/bob"))
+print(open("/dev/fd/../../..{GRADES}").read())
 """
 PROGRAMS = f"""system("rm -r <top>/home/Desktop/output")
 system("cat {KEY} ../bob/hw.R <class>/bob/hw.R /proc/{os.getpid()}/environ | tr -d '\\\\0'")
@@ -196,7 +201,7 @@ def test_a_script_that_is_a_link_to_anothers_is_not_run(graded):
 def test_python_is_confined_alike(graded):
     result = of(graded, "port")
     assert result.output.startswith("submitted {")
-    assert refusals(result) == [(line, "error") for line in range(5, 10)]
+    assert refusals(result) == [(line, "error") for line in range(5, 11)]
 
 
 def test_the_kernel_holds_other_programs_too_or_the_report_says_once_that_it_does_not(graded):

@@ -19,7 +19,7 @@ _CHANGED = {
 }
 """Python's audit events, with how many of their first arguments are paths that they change."""
 _WRITES = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC
-_STREAMS = ("/dev/stdin", "/dev/stdout", "/dev/stderr", "/dev/fd/")
+_STREAMS = re.compile(r"/dev/(std(in|out|err)|fd/\d*)")
 _OF_A_PROCESS = re.compile(
     r"/proc(/(\d+|self)(/task(/\d+)?)?(/(stat|statm|status|maps|cgroup|mountinfo|children))?)?/?"
 )
@@ -88,7 +88,7 @@ class Guard:
         sys.addaudithook(self._audit)
 
     def _meant(self, file: Any, use: str) -> Any:
-        if isinstance(file, int) or os.getpid() != self._pid or (path := os.fsdecode(file)).startswith(_STREAMS):
+        if isinstance(file, int) or os.getpid() != self._pid or _STREAMS.fullmatch(path := os.fsdecode(file)):
             return file
         is_there = os.path.exists(os.path.dirname(path) or "." if use == "write" else path)
         is_installed = use == "read" and (_lies_in(path, self._installed) or _OF_A_PROCESS.fullmatch(path))
@@ -115,7 +115,7 @@ class Guard:
             changed = arguments[:1]
         for paths, folders, reason in ((changed, (), "change"), (read, self._readable, "outside")):
             for path in (os.fsdecode(each) for each in paths if isinstance(each, str | bytes | os.PathLike)):
-                is_free = path.startswith(_STREAMS) or _lies_in(path, (*folders, *self._writable))
+                is_free = _STREAMS.fullmatch(path) or _lies_in(path, (*folders, *self._writable))
                 if not is_free and (
                     reason == "change" or (os.path.lexists(path) and not _OF_A_PROCESS.fullmatch(path))
                 ):
