@@ -23,7 +23,8 @@ handshake <- function(rpy2) {
 own_folders <- function() {
   packages <- list.files(.libPaths(), full.names = TRUE)
   beside <- if (grepl("/lib(64)?/R$", R.home())) file.path(R.home(), "..", "..", c("lib", "lib64", "bin", "share"))
-  c(R.home(), R.home("share"), R.home("doc"), R.home("include"), .libPaths(), packages[nzchar(Sys.readlink(packages))], beside)
+  linked <- packages[nzchar(Sys.readlink(packages))]
+  c(R.home(), R.home("share"), R.home("doc"), R.home("include"), .libPaths(), linked, beside)
 }
 
 respond <- function(request) {

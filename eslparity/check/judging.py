@@ -96,7 +96,7 @@ def judge_evidence(
         answers, flags = _by_the_key(key, evidence, own) if key else ([], [])
     flags, silenced = [*own.flags, *flags], own.silenced
     flags += [
-        *(_with_the_flag(flag, transcript) for flag in problems.flags),
+        *(_with_advice_to_allow(flag, transcript) for flag in problems.flags),
         *stand_in_notes(evidence),
         *_about_the_run(transcript, evidence),
     ]
@@ -122,7 +122,7 @@ def judge_evidence(
     )
 
 
-def _with_the_flag(flag: Flag, transcript: Transcript) -> Flag:
+def _with_advice_to_allow(flag: Flag, transcript: Transcript) -> Flag:
     if flag.code != "missing-file" or not transcript.is_a_students:
         return flag
     return replace(

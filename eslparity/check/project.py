@@ -104,6 +104,11 @@ def parts_of(text: str) -> list[str]:
     return [part for part in re.split(r"[/\\]", unicodedata.normalize("NFC", text).casefold()) if part not in ("", ".")]
 
 
+def is_called(actual: str, name: str) -> bool:
+    """`name` is one of `parts_of`."""
+    return "".join(parts_of(actual)) in (name, *[f"{name}.txt"] * name.endswith(SUFFIXES))
+
+
 class Project:
     def __init__(self, script: Path, lines: Sequence[str], grounds: Grounds | None = None) -> None:
         self._grounds = grounds or Grounds()
@@ -129,14 +134,14 @@ class Project:
         """The highest folder that is the author's alone, or else the script's."""
         if (known := self._grounds.folder) and self.access.fence:
             return known
-        if self.root and self._is_within_class(self.root) and markers_in(self.root) != [".git"]:
+        if self.root and self._is_within_class(self.root) and is_project(self.root):
             return self.root
         home = known if known and self.folder.is_relative_to(known) else self.folder
         for level in (each for each in self._levels if each in home.parents):
-            marked = level == self.root and markers_in(level) != [".git"]
+            marked = level == self.root and is_project(level)
             if not (marked or self._is_within_class(level)) or any(map(self._is_anothers, self._branches(level))):
                 return home
-            if any(map(self._is_others_script, _entries(level))):
+            if any(map(self._is_others_script, paths_in(level))):
                 return home
             home = level
         return home
@@ -161,7 +166,7 @@ class Project:
         if len(kept) < len(branches):  # a folder with no script in it may then be a student's too
             kept = [branch for branch in kept if self._is_meant(branch)]
         kept += [level for level in self._levels if level.parent == self.home]
-        loose = [path for path in _entries(self.home) if not path.is_dir()]
+        loose = [path for path in paths_in(self.home) if not path.is_dir()]
         others = {path.stem for path in loose if self._is_others_script(path)} - {self.script.stem}
         names = [path.name for path in loose if path.stem not in others or parts_of(path.name)[-1] in self._words]
         return self._shelf(itertools.chain([(self.home, names)], *(walk(each, self.access) for each in kept)))
@@ -172,7 +177,7 @@ class Project:
         found: Shelf = []
         for level in dict.fromkeys([*self._levels, *self._grounds.commons]):
             if not level.is_relative_to(self.home):
-                names = [path.name for path in _entries(level) if path.is_file() and not self._is_others_script(path)]
+                names = [path.name for path in paths_in(level) if path.is_file() and not self._is_others_script(path)]
                 found += self._shelf([(level, names)])
                 for branch in filter(self._is_meant, self._branches(level)):
                     found += [] if self._is_anothers(branch) else self._shelf(walk(branch, self.access))
@@ -189,11 +194,6 @@ class Project:
     def as_named(self, path: Path, shown: Path) -> Path:
         """Another file, spelt as the command line would have led to it. `shown` is the script's own name."""
         return self._grounds.names.get(path) or at(shown.parent, os.path.relpath(path, self.folder))
-
-    @staticmethod
-    def is_called(actual: str, name: str) -> bool:
-        """`name` is one of `parts_of`."""
-        return "".join(parts_of(actual)) in (name, *[f"{name}.txt"] * name.endswith(SUFFIXES))
 
     def _shelf(self, folders: Iterable[tuple[Path, list[str]]]) -> Shelf:
         kept, left = [], MOST_SEARCHED
@@ -219,7 +219,7 @@ class Project:
 
     def _branches(self, level: Path) -> list[Path]:
         """The folders in it, but for the one that leads to the script."""
-        folders = (path for path in _entries(level) if is_homework_folder(path.name) and path.is_dir())
+        folders = (path for path in paths_in(level) if is_homework_folder(path.name) and path.is_dir())
         return [folder for folder in folders if not self.folder.is_relative_to(folder)]
 
     def _is_meant(self, folder: Path) -> bool:
@@ -241,7 +241,12 @@ def markers_in(folder: Path) -> list[str]:
     return sorted(name for name in names if name in (".here", ".git", *QUARTO_FILES) or name.lower().endswith(".rproj"))
 
 
-def _entries(folder: Path) -> list[Path]:
+def is_project(folder: Path) -> bool:
+    """A repository alone is none, since it may hold a whole class."""
+    return any(name != ".git" for name in markers_in(folder))
+
+
+def paths_in(folder: Path) -> list[Path]:
     try:
         return sorted(folder.iterdir())
     except OSError:

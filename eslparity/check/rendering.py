@@ -84,7 +84,7 @@ def _front_matter(lines: Sequence[str]) -> dict[str, Any]:
 
 def _mapping(lines: Sequence[str]) -> dict[str, Any]:
     with contextlib.suppress(yaml.YAMLError, ValueError, RecursionError):  # knitr reports a damaged front matter
-        return _part({"": yaml.load("\n".join(lines), _Loader)}, "")
+        return _part(yaml.load("\n".join(lines), _Loader))
     return {}
 
 

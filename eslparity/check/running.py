@@ -70,8 +70,10 @@ def run_script(
             scratch = ScratchCopy(project, worker.folder / "copy", settings.scratch_megabytes * 1e6)
             if isinstance(worker, ScriptWorker):
                 transcript.r_version = worker.shake_hands()["R"]
-            language = worker.folders if isinstance(worker, ScriptWorker) else []
-            guide = Guide(document, scratch, Cell.of(worker.folder, language or python_folders(), access))
+                installed = worker.folders
+            else:
+                installed = python_folders()
+            guide = Guide(document, scratch, Cell.of(worker.folder, installed, access))
             request = _for_python(document, guide) if is_port else _for_r(document, guide, settings)
         except (InputError, OSError) as problem:
             transcript.stop = Stop("not-run", _without_path(problem))

@@ -12,7 +12,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from eslparity.check.limits import MOST_FILES
-from eslparity.check.project import MOST_SEARCHED, Project, Shelf, at, markers_in, parts_of, walk
+from eslparity.check.project import MOST_SEARCHED, Project, Shelf, at, is_called, markers_in, parts_of, walk
 from eslparity.errors import InputError
 
 
@@ -55,7 +55,7 @@ class ScratchCopy:
         if not (parts := parts_of(wanted)):
             return []
         paths = {parent for parent, _ in shelf} if folder else {p / n for p, names in shelf for n in names}
-        same = sorted(path for path in paths if self.project.is_called(path.name, parts[-1]))
+        same = sorted(path for path in paths if is_called(path.name, parts[-1]))
         same = [path for path in same if self.bring(path) or self.mirror(path).exists()]
         endings = {path: _common_ending(parts[:-1], parts_of(str(path.parent))) for path in same}
         return [self.mirror(path) for path in same if endings[path] == max(endings.values())]

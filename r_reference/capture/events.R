@@ -20,7 +20,7 @@ emit <- function(.kind, ...) {
 
 in_forked_child <- function() Sys.getpid() != run$pid
 
-note <- function(code, what, line = locate(sys.nframe())$line) {
+note <- function(code, what, line = current_line()) {
   emit("stand_in", code = code, what = what, line = line)
 }
 

@@ -62,6 +62,8 @@ locate <- function(depth) {
   list(line = statement$first, call = statement$code)
 }
 
+current_line <- function() locate(sys.nframe())$line
+
 choose_line <- function(lines, depth) {
   for (frame in depth:1L) {
     span <- attr(sys.call(frame), "srcref")

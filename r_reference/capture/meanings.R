@@ -146,8 +146,6 @@ refuse_path <- function(path, reason) {
   stop(errorCondition(paste0(shown, ": Permission denied")))
 }
 
-current_line <- function() locate(sys.nframe())$line
-
 ask <- function(about, path, ...) {
   in_hex <- function(text) paste(charToRaw(text), collapse = "")
   question <- list(about = about, path = in_hex(path), working = in_hex(getwd() %||% run$scratch), ...)

@@ -17,7 +17,7 @@ install_stand_ins <- function() {
     invisible(name)
   })
   replace_function("utils", "download.file", function(url, destfile, ...) {
-    unobserved(emit("download", file = basename(destfile), line = locate(sys.nframe())$line))
+    unobserved(emit("download", file = basename(destfile), line = current_line()))
     invisible(0L)
   })
   replace_function("base", "url", function(description, open = "", ...) base::file(description, open))
@@ -50,7 +50,7 @@ is_stood_in_for <- function(code) {
 
 leave <- function(save = "default", status = 0, ...) {
   if (in_forked_child()) tools::pskill(Sys.getpid(), tools::SIGKILL)
-  leaving <- unobserved(list(line = locate(sys.nframe())$line, status = status, left = 0L))
+  leaving <- unobserved(list(line = current_line(), status = status, left = 0L))
   if (!is.null(run$document)) {
     run$leaving <- leaving # knitr goes on, so that the statements left can be counted
     invokeRestart("eslparity_leave")

@@ -123,7 +123,7 @@ names_used <- function(code) {
 
 # The script's own function of that name. No promise or active binding is touched to find out.
 script_function <- function(name) {
-  if (!name %in% run$assigned || !exists(name, globalenv(), inherits = FALSE)) {
+  if (!name %in% run$assigned) {
     return(NULL)
   }
   value <- peek(name, globalenv())

@@ -20,15 +20,18 @@ class Fence:
     allowed: tuple[Path, ...]
     _carved: dict[Path, list[Path]] = field(default_factory=dict)
 
-    def holder_of(self, path: Path) -> Path | None:
-        real = Path(os.path.realpath(path))
+    def holder_of(self, real: Path) -> Path | None:
+        """Of a path whose links have been followed."""
         return next((each for each in (real, *real.parents) if each in self.holders), None)
+
+    def is_private(self, path: Path) -> bool:
+        return self.holder_of(Path(os.path.realpath(path))) in self.private
 
     def without_holders(self, roots: Iterable[Path]) -> Iterator[Path]:
         """The kernel can only grant whole folders, so one with a holder inside is replaced by its other entries."""
         for root in roots:
             if root not in self._carved:
-                self._carved[root] = [] if self.holder_of(root) in self.private else list(self._carve(root))
+                self._carved[root] = [] if self.is_private(root) else list(self._carve(root))
             yield from self._carved[root]
 
     @cached_property
@@ -72,7 +75,7 @@ class Access:
         return not is_hidden or holder in self.fence.private or holder in self.fence.allowed
 
     def is_private(self, path: Path) -> bool:
-        return self.fence is not None and self.fence.holder_of(path) in self.fence.private
+        return self.fence is not None and self.fence.is_private(path)
 
 
 OPEN = Access()

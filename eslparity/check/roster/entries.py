@@ -1,6 +1,5 @@
 """The named files and folders as one tree, in which an archive that holds work is a folder."""
 
-import contextlib
 import itertools
 import os
 from collections.abc import Callable, Collection, Iterator, Sequence
@@ -9,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from eslparity.check.document import kind_of
-from eslparity.check.project import is_homework_folder
+from eslparity.check.project import is_homework_folder, paths_in
 from eslparity.check.roster import archives
 from eslparity.check.roster.archives import Allowance
 from eslparity.check.roster.names import is_document, is_unrunnable_work, names_work, stem_of
@@ -180,7 +179,7 @@ class Reader:
     def _fill(self, folder: Entry) -> None:
         if folder.children is None:
             return
-        for path in sorted(paths_in(folder.path)):
+        for path in paths_in(folder.path):
             is_wanted = is_homework_folder(path.name) if path.is_dir() else path.is_file()
             if is_wanted and self._is_left_out(path):
                 folder.held_our_files = True
@@ -195,12 +194,6 @@ class Reader:
 def place_of(path: Path) -> Path:
     """A script that is a link stays in the folder in which it was named."""
     return path.resolve() if path.is_dir() else path.parent.resolve() / path.name
-
-
-def paths_in(folder: Path) -> list[Path]:
-    with contextlib.suppress(OSError):
-        return list(folder.iterdir())
-    return []
 
 
 def is_among_classmates(folder: Path, scripts: Collection[Path]) -> bool:

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from eslparity.check.confinement.access import Access, Fence
 from eslparity.check.document import SUFFIXES, kind_of, read_document
-from eslparity.check.project import MOST_SEARCHED, Grounds, Project, at, files_under, markers_in
+from eslparity.check.project import MOST_SEARCHED, Grounds, Project, at, files_under, is_project, paths_in
 from eslparity.check.roster.archives import names_in
-from eslparity.check.roster.entries import Entry, is_among_classmates, paths_in
+from eslparity.check.roster.entries import Entry, is_among_classmates
 from eslparity.check.roster.handins import Handin
 from eslparity.check.roster.helpers import all_parts, without_classmates
 from eslparity.check.roster.names import is_document, is_unrunnable_work, names_data, names_work, stem_of
@@ -134,7 +134,7 @@ class _Surroundings:
 
     def _project_of(self, script: Path) -> Path:
         for folder in script.parents[:_MOST_LEVELS]:
-            if set(markers_in(folder)) - {".git"}:
+            if is_project(folder):
                 holds_the_key = any(path.is_relative_to(folder) for path in self._key.own)
                 return script.parent if holds_the_key else folder
             if not names_work(folder.name):
@@ -144,7 +144,7 @@ class _Surroundings:
     def _data_near(self, folder: Path) -> list[Path]:
         """A course keeps its data in a folder that says so, beside the submissions or at the root of its project."""
         if folder not in self._data:
-            levels = [folder, *(each for each in folder.parents[:_MOST_LEVELS] if set(markers_in(each)) - {".git"})]
+            levels = [folder, *filter(is_project, folder.parents[:_MOST_LEVELS])]
             found = (path for level in levels for path in paths_in(level) if names_data(path.name))
             self._data[folder] = [path for path in found if path.is_dir() and not path.is_symlink()]
         return self._data[folder]

@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from eslparity.check.project import markers_in
+from eslparity.check.project import is_project
 from eslparity.check.roster.entries import Entry, is_among_classmates
 from eslparity.check.roster.handins import Handin
 from eslparity.check.roster.names import names_a_version, names_work, words_of
@@ -49,13 +49,13 @@ class Grouping:
                 if len(script.stem) == max(len(each.stem) for each in owners):
                     companions[script].append(other)
         taken = {each for own in companions.values() for each in own}
-        folders = [child for child in children if self._mains(child) and not child.is_script]
-        layouts = Counter(map(self._layout, folders))
+        folders = {child: self._layout(child) for child in children if self._mains(child) and not child.is_script}
+        layouts = Counter(folders.values())
         for child in children:
             here = (*path, child.stem)
             if child.is_script:
                 yield here, Handin("", [child, *companions[child]], [child])
-            elif child in folders and self._is_one_students(child, len(children), layouts[self._layout(child)]):
+            elif child in folders and self._is_one_students(child, len(children), layouts[folders[child]]):
                 yield here, self._of_folder(child)
             elif child in folders or child.holds_a_download:
                 yield from self._within(child, here)
@@ -118,6 +118,6 @@ class Grouping:
         return (
             not any(map(is_a_person, steps))  # then not even the teacher could tell two students apart
             or len({script.shown.with_name(script.stem) for script in mains}) == 1
-            or (entries_beside > 1 and folder.is_whole and bool(set(markers_in(folder.path)) - {".git"}))
+            or (entries_beside > 1 and folder.is_whole and is_project(folder.path))
             or (folder.is_whole and with_its_layout > 2 * len(mains))  # a class has more students than questions
         )

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from eslparity.check.project import is_script
-from eslparity.check.roster.entries import Entry, Reader, paths_in
+from eslparity.check.project import is_script, paths_in
+from eslparity.check.roster.entries import Entry, Reader
 from eslparity.check.roster.names import names_data
 from eslparity.check.roster.systems import Claim, claims_in, words_named_in
 
@@ -71,6 +71,7 @@ def take_from_downloads(folder: Entry, reader: Reader, private: set[Path]) -> It
     """Takes the students whom a course system has named out of the tree. All its files are added to `private`."""
     listed = paths_in(folder.path)
     claims = claims_in(folder.path, [path.name for path in listed])
+    unclaimed = [path for path in listed if path.name not in claims]
     private.update(folder.path / name for name in claims)
     named = {child.name: child for child in folder.children or ()}
     for name in named.keys() & claims:
@@ -82,7 +83,7 @@ def take_from_downloads(folder: Entry, reader: Reader, private: set[Path]) -> It
     for student, own in by_student.items():
         if student and (named.keys() & own or (folder.is_whole and not (folder.path / min(own)).exists())):
             folder.is_a_download = True
-            yield _handin(folder, own, named, [path for path in listed if path.name not in claims], reader)
+            yield _handin(folder, own, named, unclaimed, reader)
     for child in folder.children:
         if child.children is not None:
             yield from take_from_downloads(child, reader, private)

@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from eslparity.check.document import SUFFIXES, kind_of, read_document, read_lines
-from eslparity.check.project import Grounds, Project, at, parts_of, texts_in
+from eslparity.check.project import Grounds, Project, at, is_called, parts_of, texts_in
 from eslparity.check.roster.entries import Entry
 from eslparity.check.roster.handins import Handin
 from eslparity.check.roster.names import names_work, stem_of
@@ -100,7 +100,7 @@ def _parts(script: Path, grounds: Grounds) -> Iterator[Path]:
 
 def _only(project: Project, name: str) -> list[Path]:
     for folders in (project.own, project.shared):
-        if same := [folder / each for folder, names in folders for each in names if project.is_called(each, name)]:
+        if same := [folder / each for folder, names in folders for each in names if is_called(each, name)]:
             return same if len(same) == 1 else []
     return []
 

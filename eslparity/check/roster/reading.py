@@ -57,12 +57,13 @@ def read_roster(
     if absent := next((path for path in allowed if not path.exists()), None):
         raise InputError(f"--allow names {absent}, which does not exist. Name a file or folder that scripts may read.")
     of_key = KeyFiles.of(key) if key else KeyFiles()
+    key_parts = of_key.own | of_key.helpers
     private = {path.resolve() for path in outputs if path.is_file()}
 
     def is_left_out(path: Path) -> bool:
         if is_ours := is_report(path):
             private.add(path.resolve())
-        return is_ours or (bool(key) and path.resolve() in of_key.own | of_key.helpers)
+        return is_ours or (bool(key) and path.resolve() in key_parts)
 
     with tempfile.TemporaryDirectory(prefix=FOLDER_PREFIX, ignore_cleanup_errors=True) as staging:
         reader = Reader(Path(staging).resolve(), suffixes, is_left_out, is_graded=is_graded)
@@ -97,8 +98,8 @@ def read_roster(
 def _as_folders(paths: Sequence[Path], reader: Reader) -> list[Path]:
     """`class/*` names the data and the reports too, and means the folder."""
     others = (path for path in paths if path.is_file() and not reader.is_script(path))
-    folders = {path.parent for path in others if len(paths) > 1}
-    whole = {each for each in folders if {path for path in each.iterdir() if path.name[0] != "."} <= set(paths)}
+    folders, named = {path.parent for path in others if len(paths) > 1}, set(paths)
+    whole = {each for each in folders if {path for path in each.iterdir() if path.name[0] != "."} <= named}
     return list(dict.fromkeys(path.parent if path.parent in whole else path for path in paths))
 
 
