@@ -2,6 +2,7 @@
 
 import threading
 
+import numpy as np
 import pytest
 
 from eslparity import models
@@ -97,6 +98,19 @@ def transcript_of(code, folder):
 def test_duplicate_rows_do_not_excuse_a_wrong_mean(r_session, tmp_path, monkeypatch):
     transcript = transcript_of(RECOMPUTED["duplicate rows in a mean"], tmp_path)
     monkeypatch.setattr(*nudged(models, "knn_mean"))
+    assert judge(transcript).status == "mismatch"
+
+
+def test_of_two_equal_rows_only_the_one_that_fnn_counts_as_its_own_neighbour_may_differ(
+    r_session, tmp_path, monkeypatch
+):
+    code = """x <- matrix(c(1, 1, 2.5, 4.7, 8, 13)); fit <- FNN::knn.reg(x, y = c(3, 9, 4, 1, 7, 2), k = 2)
+        cat(which(rowSums(FNN::get.knn(x, 2)$nn.index == 1:6) > 0))"""
+    transcript, right = transcript_of(code, tmp_path), models.knn_mean
+    result = judge(transcript)
+    assert (result.status, result.output in ("1", "2")) == ("ok", True)
+    other = 2 - int(result.output)
+    monkeypatch.setattr(models, "knn_mean", lambda *given, **named: right(*given, **named) + np.eye(6)[other])
     assert judge(transcript).status == "mismatch"
 
 
